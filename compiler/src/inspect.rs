@@ -6,9 +6,11 @@ use promptfold::Kind;
 use promptfold::tables::Part;
 use serde::Serialize;
 
-use crate::manifest::{At, Check, TextOr};
+use crate::compiled::Compiled;
+use crate::file::File;
+use crate::ir::{Request, Step};
 use crate::slice::Owner;
-use crate::{Compiled, File, PartSize};
+use crate::verify::PartSize;
 
 /// An intent as the manifest defines it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,42 +42,13 @@ pub struct ToolInfo<'a> {
     pub guides: Vec<&'a str>,
 }
 
-/// How a request or a turn selects.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step<'a> {
-    /// By this query.
-    Query(&'a str),
-    /// By a call of this tool with these arguments.
-    Tool(&'a str, &'a str),
-    /// By `load_guide` with this name.
-    Load(&'a str),
-    /// The index alone.
-    Index,
-}
-
 /// What a check asks, apart from what it expects, so that another prompt can be asked the same.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum CheckRequest<'a> {
+pub enum CheckRequest {
     /// One system prompt.
-    Single(Step<'a>),
+    Single(Step),
     /// A conversation.
-    Turns(Vec<Step<'a>>),
-}
-
-fn step(check: &Check) -> Step<'_> {
-    match (&check.query, &check.tool, &check.load) {
-        (Some(query), ..) => Step::Query(query),
-        (_, Some(tool), _) => Step::Tool(tool, check.args.as_deref().map_or("", String::as_str)),
-        (.., Some(guide)) => Step::Load(guide),
-        _ => Step::Index,
-    }
-}
-
-fn turn(turn: &At<TextOr<Check>>) -> Step<'_> {
-    match &turn.value {
-        TextOr::Text(query) => Step::Query(query),
-        TextOr::Other(check) => step(check),
-    }
+    Turns(Vec<Step>),
 }
 
 /// A variable in the text that every request starts with.
@@ -95,32 +68,30 @@ pub struct EarlyVariable<'a> {
 impl Compiled {
     /// The prompt file.
     pub fn source(&self) -> &File {
-        &self.plan.slices.source
+        &self.ir.source.file
     }
 
     /// For each line of the prompt file, the kind and the name of the part that has it.
     pub fn line_owners(&self) -> impl Iterator<Item = (Kind, &str)> {
-        self.plan.slices.owners.iter().map(|&owner| {
+        self.ir.source.owners.iter().map(|&owner| {
             let kind = match owner {
                 Owner::Core => Kind::Core,
                 Owner::Tail => Kind::Tail,
-                Owner::Guide(guide) if self.plan.manifest.guides[guide].1.manual => {
-                    Kind::ManualGuide
-                }
+                Owner::Guide(guide) if self.ir[guide].is_manual => Kind::ManualGuide,
                 Owner::Guide(_) => Kind::Guide,
             };
-            (kind, self.plan.owner_name(owner))
+            (kind, self.ir.owner_name(owner))
         })
     }
 
     /// The text of the core as written: variables are not filled.
     pub fn core(&self) -> &str {
-        &self.plan.slices.core.text
+        &self.ir.source.core.text
     }
 
     /// The text of the tail as written, which may be empty.
     pub fn tail(&self) -> &str {
-        &self.plan.slices.tail.text
+        &self.ir.source.tail.text
     }
 
     /// The source, then the core, modules, index, guides and tail in the order of rendering.
@@ -143,25 +114,13 @@ impl Compiled {
 
     /// The intents by name, with those that guides got because none mapped to them.
     pub fn intents(&self) -> impl Iterator<Item = IntentInfo<'_>> {
-        let plan = &*self.plan;
-        plan.intents.iter().map(|intent| IntentInfo {
+        let ir = &*self.ir;
+        ir.intents.iter().map(|intent| IntentInfo {
             name: &intent.name,
-            guides: intent
-                .guides
-                .iter()
-                .map(|&guide| plan.guide_name(guide).as_str())
-                .collect(),
-            modules: intent
-                .modules
-                .iter()
-                .map(|&module| plan.manifest.modules[module].0.as_str())
-                .collect(),
+            guides: intent.guides.iter().map(|&id| &**ir[id].name).collect(),
+            modules: intent.modules.iter().map(|&id| &**ir[id].name).collect(),
             keywords: &intent.keywords,
-            patterns: intent
-                .patterns
-                .iter()
-                .map(|pattern| pattern.0.as_str())
-                .collect(),
+            patterns: intent.patterns.iter().map(|it| &*it.text).collect(),
             unless: &intent.unless,
         })
     }
@@ -169,15 +128,10 @@ impl Compiled {
     /// The entries of every guide's `tools`, by name.
     pub fn tools(&self) -> impl Iterator<Item = ToolInfo<'_>> {
         let mut entries = BTreeMap::<_, Vec<&str>>::new();
-        for (name, guide) in self.plan.manifest.guides.iter() {
+        for guide in &self.ir.guides {
             for tool in &guide.tools {
-                let key = match &tool.value {
-                    TextOr::Text(name) => (name.as_str(), None),
-                    TextOr::Other(tool) => {
-                        (tool.name.as_str(), tool.args.as_deref().map(String::as_str))
-                    }
-                };
-                entries.entry(key).or_default().push(name);
+                let key = (tool.name.as_str(), tool.args.as_ref().map(|it| &*it.text));
+                entries.entry(key).or_default().push(&guide.name);
             }
         }
         let entries = entries.into_iter();
@@ -185,30 +139,25 @@ impl Compiled {
     }
 
     /// What each check asks, in the order of [`checks`](Self::checks).
-    pub fn check_requests(&self) -> impl Iterator<Item = CheckRequest<'_>> {
-        let checks = self.plan.manifest.checks.iter();
-        checks.map(|check| match check.turns.is_empty() {
-            true => CheckRequest::Single(step(check)),
-            false => CheckRequest::Turns(check.turns.iter().map(turn).collect()),
+    pub fn check_requests(&self) -> impl Iterator<Item = CheckRequest> {
+        self.ir.checks.iter().map(|check| match &check.request {
+            Request::Single(step) => CheckRequest::Single(step.clone()),
+            Request::Turns(turns) => {
+                CheckRequest::Turns(turns.iter().map(|it| it.step.clone()).collect())
+            }
         })
     }
 
     /// The variables that cut the cached prefix short when they change, earliest first.
     pub fn early_variables(&self) -> Vec<EarlyVariable<'_>> {
-        let plan = &*self.plan;
-        let tokenizer = plan.tokenizer.tokenizer(&plan.manifest);
-        let modules = plan
-            .manifest
-            .modules
-            .iter()
-            .enumerate()
-            .filter(|(_, (_, module))| module.intents.is_empty());
-        let modules = modules.map(|(id, (name, _))| (name.as_str(), plan.module_text(id)));
+        let (ir, tokenizer) = (&*self.ir, self.ir.tokenizer.tokenizer());
+        let modules = ir.modules.iter().filter(|module| module.is_always);
+        let modules = modules.map(|module| (module.name.as_str(), &*module.body.text));
         let (mut early, mut tokens) = (Vec::<EarlyVariable>::new(), 0);
         for (part, text) in std::iter::once(("core", self.core())).chain(modules) {
             let mut counted = 0;
-            for (span, variable) in plan.variables.find(text) {
-                let name = plan.variables.list[variable].name.as_str();
+            for (span, variable) in ir.variables.find(text) {
+                let name = ir.variables[variable].name.as_str();
                 if early.iter().all(|other| other.name != name) {
                     tokens += tokenizer.count(&text[counted..span.start]) as usize;
                     counted = span.start;

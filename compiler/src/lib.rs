@@ -8,43 +8,38 @@
 //! - `schema` adds `json_schema`, the manifest's JSON Schema.
 //! - `draft` adds `Draft`, a first manifest for an existing prompt.
 
-// The stages, in the order that data flows through them.
-mod files;
-mod manifest;
-
-mod slice;
-
-mod plan;
-
-mod lower;
-mod train;
-
+// `pipeline` runs the stages in order. Start reading there.
 mod advice;
-mod verify;
-
-mod emit;
-
-// What they share, and what drives them.
 mod compiled;
-mod context;
 mod diagnostic;
 #[cfg(feature = "draft")]
 mod draft;
+mod emit;
+mod file;
+mod ids;
+mod input;
 mod inspect;
+mod ir;
 pub mod limits;
+mod lower;
+mod pipeline;
 mod prose;
+mod resolve;
 mod script;
-mod suggest;
+mod slice;
+mod train;
+mod verify;
 
-pub use advice::Advice;
 pub use compiled::Compiled;
-pub use diagnostic::{Diagnostic, Faults, printable};
+pub use diagnostic::{Advice, Diagnostic, Faults, printable};
 #[cfg(feature = "draft")]
 pub use draft::{Draft, DraftGuide};
-pub use files::{File, Reader, read_bounded};
-pub use inspect::{CheckRequest, EarlyVariable, IntentInfo, Step, ToolInfo};
+pub use file::{File, read_bounded};
+pub use input::Reader;
+pub use input::examples::Example;
 #[cfg(feature = "schema")]
-pub use manifest::json_schema;
-pub use plan::examples::Example;
+pub use input::manifest::json_schema;
+pub use inspect::{CheckRequest, EarlyVariable, IntentInfo, ToolInfo};
+pub use ir::Step;
 pub use script::{compile, compile_as};
 pub use verify::{CheckOutcome, PartSize};

@@ -16,11 +16,3 @@ pub const EXAMPLES: usize = 200_000;
 pub const PHRASE_BYTES: usize = 2_000;
 /// Bytes of memory that compiling one pattern may take.
 pub const PATTERN_MEMORY: usize = 1 << 20;
-
-pub(crate) fn check(what: &str, count: usize, limit: usize) -> Result<(), crate::Diagnostic> {
-    if count > limit {
-        let message = format!("{count} {what} are over the limit of {limit}");
-        return Err(crate::Diagnostic::error(message));
-    }
-    Ok(())
-}

@@ -1,16 +1,19 @@
 //! Reading the wording of a prompt, in English and Chinese: titles, identifiers and prohibitions.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use promptfold::fold::fold;
-use promptfold::learned::features::tokens;
 use regex::{Match, Regex};
 
 /// A longer line is a sentence, not a title.
 pub(crate) const TITLE_CHARS: usize = 80;
 
 /// Words that any title may have, whatever its subject.
-const FILLER: &str = "guide guidelines? guidance rules? instructions? tools? tooling usage use using \
+const FILLER: &str = "a about after all also always an and any are as at be before but by can do for from \
+    good has have how i if in into is it may more must my never no not of on only or our please should \
+    so some that the then this to users? very we well what when will with you your \
+    guide guidelines? guidance rules? instructions? tools? tooling usage use using \
     general section notes? tips? handling working work operations? operational selection available \
     best practices? specific additional other misc details? tasks? information policy policies \
     工具 选择 精细 指南 指引 规则 规范 说明 使用 调用 相关 通用 其他 其它 场景 以及 [与和及的]";
@@ -61,31 +64,22 @@ pub(crate) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
-/// Calls `found` with the key of each word that the router takes to name a subject.
-pub(crate) fn for_each_term(text: &str, mut found: impl FnMut(u32)) {
-    for token in tokens(&fold(text)) {
-        token.for_each_feature(|feature| {
-            if feature.is_term {
-                found(feature.key);
-            }
-        });
-    }
+/// The words of a text that may name a subject.
+fn subjects(text: &str) -> Vec<String> {
+    static FILLER_WORDS: LazyLock<Regex> = LazyLock::new(|| any_of(FILLER));
+    let text = plain(text);
+    let rest = FILLER_WORDS.replace_all(&text, " ");
+    let is_word = |word: &&str| word.len() > 1 && word.contains(char::is_alphabetic);
+    (rest.split_whitespace().filter(is_word).map(str::to_owned)).collect()
+}
+
+pub(crate) fn terms(text: &str) -> HashSet<String> {
+    subjects(text).into_iter().collect()
 }
 
 /// The words of a title that name its subject: `browser` for "Using the browser tools".
 pub(crate) fn subject_words(title: &str) -> Vec<String> {
-    static FILLER_WORDS: LazyLock<Regex> = LazyLock::new(|| any_of(FILLER));
-    let title = plain(first_chars(title, TITLE_CHARS));
-    let rest = FILLER_WORDS.replace_all(&title, " ");
-    let is_term = |word: &&str| {
-        let mut is_term = false;
-        for_each_term(word, |_| is_term = true);
-        is_term
-    };
-    rest.split_whitespace()
-        .filter(is_term)
-        .map(str::to_owned)
-        .collect()
+    subjects(first_chars(title, TITLE_CHARS))
 }
 
 /// The title of a `【Title】` line, which may have a remark in parentheses after it.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use crate::diagnostic::printable;
-use crate::{Compiled, Diagnostic, Faults};
+use crate::compiled::Compiled;
+use crate::diagnostic::{Diagnostic, Faults, printable};
 
 /// The manifest behind each name that this build script has used.
 static NAMES: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
@@ -38,21 +38,17 @@ pub fn compile_as(manifest: impl AsRef<Path>, name: &str) {
 
 fn generate(manifest: &Path, name: &str) -> Result<(), Faults> {
     let out_dir = std::env::var_os("OUT_DIR").ok_or_else(|| {
-        Diagnostic::error("OUT_DIR is not set: call `promptfold_build::compile` from build.rs")
+        Faults::one("OUT_DIR is not set: call `promptfold_build::compile` from build.rs")
     })?;
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(other) = names
         .insert(name.to_owned(), manifest.to_owned())
         .filter(|other| other != manifest)
     {
-        let message = format!(
-            "{} and {} are both named `{name}`",
-            other.display(),
-            manifest.display()
-        );
-        return Err(Diagnostic::error(message)
-            .help("give one of them another name with `compile_as`")
-            .into());
+        let (other, manifest) = (other.display(), manifest.display());
+        return Err(Faults::one(format!(
+            "{other} and {manifest} are both named `{name}`: give one of them another name with `compile_as`"
+        )));
     }
     let compiled = Compiled::load(manifest)?;
     for input in compiled.inputs() {
@@ -68,7 +64,5 @@ fn generate(manifest: &Path, name: &str) -> Result<(), Faults> {
     let path = folder.join(format!("{name}.rs"));
     let written =
         std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&path, compiled.rust()));
-    written.map_err(|error| {
-        Diagnostic::error(format!("cannot write {}: {error}", path.display())).into()
-    })
+    written.map_err(|error| Faults::one(format!("cannot write {}: {error}", path.display())))
 }

@@ -32,7 +32,12 @@ impl Routing {
     pub fn between(old: &Compiled, new: &Compiled) -> Self {
         let checks = new.check_requests().chain(old.check_requests());
         let examples = new.examples().iter().chain(old.examples());
-        let examples = examples.map(|it| ("example", CheckRequest::Single(Step::Query(&it.query))));
+        let examples = examples.map(|it| {
+            (
+                "example",
+                CheckRequest::Single(Step::Query(it.query.clone())),
+            )
+        });
         let mut requests: Vec<_> = checks
             .map(|check| ("check", check))
             .chain(examples)
@@ -53,7 +58,8 @@ impl Routing {
                 .zip(answers(&new, request));
             for (turn, (before, after)) in answers.enumerate() {
                 if before != after {
-                    let so_far: Vec<String> = steps.iter().take(turn + 1).map(describe).collect();
+                    let so_far: Vec<String> =
+                        steps.iter().take(turn + 1).map(Step::to_string).collect();
                     let request = so_far.join(" → ");
                     changed.push(Change {
                         kind,
@@ -84,20 +90,10 @@ impl Routing {
     }
 }
 
-fn describe(step: &Step) -> String {
-    match *step {
-        Step::Query(query) => query.to_owned(),
-        Step::Tool(name, "") => format!("tool {name}"),
-        Step::Tool(name, args) => format!("tool {name} {args}"),
-        Step::Load(guide) => format!("load {guide}"),
-        Step::Index => "the index".to_owned(),
-    }
-}
-
 /// One answer a turn. A request that is refused, such as an oversized query, selects nothing.
 fn answers(prompt: &Prompt, request: &CheckRequest) -> Vec<Selected> {
     match request {
-        CheckRequest::Single(step) => vec![single(prompt, *step).unwrap_or_default()],
+        CheckRequest::Single(step) => vec![single(prompt, step).unwrap_or_default()],
         CheckRequest::Turns(steps) => {
             conversation(prompt, steps).unwrap_or_else(|_| vec![Selected::new(); steps.len()])
         }
@@ -105,7 +101,7 @@ fn answers(prompt: &Prompt, request: &CheckRequest) -> Vec<Selected> {
 }
 
 /// Rendered, not only routed, so that a guide which no longer fits the budget shows.
-fn single(prompt: &Prompt, step: Step) -> Result<Selected, Error> {
+fn single(prompt: &Prompt, step: &Step) -> Result<Selected, Error> {
     let request = prompt.request().preview();
     let request = match step {
         Step::Query(query) => request.query(query),
@@ -118,10 +114,10 @@ fn single(prompt: &Prompt, step: Step) -> Result<Selected, Error> {
 fn conversation(prompt: &Prompt, steps: &[Step]) -> Result<Vec<Selected>, Error> {
     let mut chat = prompt.conversation().preview().start()?;
     let turn = |step: &Step| {
-        let sent = match *step {
+        let sent = match step {
             Step::Query(query) => selected(&chat.turn(query)?),
             Step::Load(guide) => selected(&chat.load(guide).rules),
-            Step::Tool(name, args) => match chat.before_tools([(name, args)]) {
+            Step::Tool(name, args) => match chat.before_tools([(name.as_str(), args.as_str())]) {
                 Gate::Hold(held) => selected(&held.rules),
                 Gate::Run => Selected::new(),
             },

@@ -105,7 +105,6 @@ fn segments_are_in_order_apart_whole_and_not_empty() {
         "[guides.g]\nsummary = 's'",
         &["p.toml:2:9: guide `g` has no anchor"],
     );
-    fails("x\n", "", &["has no guide"]);
 }
 
 #[test]

@@ -124,6 +124,14 @@ fn keep_leaves_a_whole_list_item_or_paragraph_in_the_core() {
 }
 
 #[test]
+fn a_manifest_needs_no_guide() {
+    let compiled = compile("# A\nrule\n", "", &[]);
+    let prompt = compiled.prompt();
+    let rendered = prompt.request().query("a rule").render().unwrap();
+    assert_eq!(rendered.text(), "# A\nrule");
+}
+
+#[test]
 fn the_core_may_be_empty() {
     let compiled = compile("# A\nrule\n", "[guides.a]\nheading = 'A'", &[]);
     assert_eq!(

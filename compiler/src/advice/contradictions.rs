@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 
 use promptfold::fold::fold;
 
-use super::Advice;
-use crate::diagnostic::quoted;
-use crate::plan::Plan;
-use crate::{Diagnostic, Example};
+use crate::diagnostic::{Advice, Reporter, quoted};
+use crate::input::examples::Example;
+use crate::ir::Ir;
 
-pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
+pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     let mut by_query = BTreeMap::<String, Vec<&Example>>::new();
-    for example in &plan.examples {
+    for example in &ir.examples {
         let folded = fold(&example.query);
         let query = folded.trim_end_matches([' ', '.', '!', '?', '。']);
         let same = by_query.entry(query.to_owned()).or_default();
@@ -19,29 +18,17 @@ pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
             same.push(example);
         }
     }
-    let warn = |same: Vec<&Example>| {
+    for same in by_query.values().filter(|same| same.len() > 1) {
         let label = |example: &&Example| quoted(example.intent.as_deref().unwrap_or("-"));
         let labels: Vec<String> = same.iter().map(label).collect();
-        let message = format!(
-            "examples contradict each other: {} is labelled {}",
-            quoted(&same[0].query),
-            labels.join(" and ")
-        );
-        let mut warning = Diagnostic::warning(Advice::ContradictingExamples, message);
-        for (example, label) in same.iter().zip(labels) {
-            warning = warning.at(
-                &example.file,
-                example.span.clone(),
-                format!("labelled {label}"),
-            );
+        let (query, all) = (quoted(&same[0].query), labels.join(" and "));
+        let message = format!("examples contradict each other: {query} is labelled {all}");
+        let warning = report.warn(Advice::ContradictingExamples, message);
+        for (it, label) in same.iter().zip(labels) {
+            warning.at(&it.file, it.span.clone(), format!("labelled {label}"));
         }
         warning.help(
             "keep one label; if the query needs both guides, give it an intent that maps to both",
-        )
-    };
-    by_query
-        .into_values()
-        .filter(|same| same.len() > 1)
-        .map(warn)
-        .collect()
+        );
+    }
 }

@@ -7,10 +7,8 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
 
-use super::{Advice, comes_with, describe};
-use crate::Diagnostic;
-use crate::diagnostic::quoted;
-use crate::plan::Plan;
+use crate::diagnostic::{Advice, Reporter, quoted};
+use crate::ir::Ir;
 use crate::prose::{self, pattern};
 use crate::slice::Owner;
 
@@ -49,13 +47,13 @@ struct Target {
     title: Option<String>,
 }
 
-pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
-    let (names, targets): (Vec<String>, Vec<Vec<Target>>) = targets(plan).into_iter().unzip();
+pub(super) fn find(ir: &Ir, report: &mut Reporter) {
+    let (names, targets): (Vec<String>, Vec<Vec<Target>>) = targets(ir).into_iter().unzip();
     let searcher = AhoCorasick::builder()
         .ascii_case_insensitive(true)
         .match_kind(MatchKind::LeftmostLongest)
         .build(&names);
-    let (source, slices) = (&plan.slices.source, &plan.slices);
+    let (source, outline) = (&ir.source.file, &ir.source.outline);
     let text = source.text();
     let title_lines: HashSet<usize> = targets
         .iter()
@@ -63,7 +61,7 @@ pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
         .filter(|t| t.title.is_some())
         .map(|t| t.line)
         .collect();
-    let (mut warnings, mut reported) = (Vec::new(), HashSet::new());
+    let mut reported = HashSet::new();
     for found in searcher
         .iter()
         .flat_map(|searcher| searcher.find_iter(text))
@@ -76,20 +74,19 @@ pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
                 .any(|target| target.title.as_deref() == Some(written))
         };
         if title_lines.contains(&line)
-            || slices.outline.fence(line).is_some()
+            || outline.fence(line).is_some()
             || !is_pointer(text, found.range(), is_title)
         {
             continue;
         }
-        let from = slices.owners[line];
+        let from = ir.source.owners[line];
         let is_present = targets
             .iter()
-            .any(|target| comes_with(plan, from, target.owner));
-        if !is_present && reported.insert((line, plan.owner_name(targets[0].owner))) {
-            warnings.push(warn(plan, from, found.range(), &targets[0]));
+            .any(|target| ir.comes_with(from, target.owner));
+        if !is_present && reported.insert((line, ir.owner_name(targets[0].owner))) {
+            warn(ir, from, found.range(), &targets[0], report);
         }
     }
-    warnings
 }
 
 /// A name alone is mostly prose ("you will see files"), so it takes two signs to make a pointer.
@@ -116,31 +113,27 @@ fn is_pointer(text: &str, name: Range<usize>, is_title: impl Fn(&str) -> bool) -
     (is_named && (is_led || is_placed)) || (is_led && is_placed) || (says_section && is_definite)
 }
 
-fn warn(plan: &Plan, from: Owner, name: Range<usize>, target: &Target) -> Diagnostic {
-    let source = &plan.slices.source;
-    let (part, other) = (describe(plan, from), describe(plan, target.owner));
+fn warn(ir: &Ir, from: Owner, name: Range<usize>, target: &Target, report: &mut Reporter) {
+    let source = &ir.source.file;
+    let (part, other) = (ir.describe(from), ir.describe(target.owner));
     let written = quoted(&source.text()[name.clone()]);
     let message = format!("{part} points to {written}, which is absent unless {other} is selected");
     let help = match from {
         Owner::Guide(_) => format!(
             "add {} to its `requires`, or reword the pointer",
-            quoted(plan.owner_name(target.owner))
+            quoted(ir.owner_name(target.owner))
         ),
         _ => "reword the pointer so that it stands alone, or move it into the guide".to_owned(),
     };
-    Diagnostic::warning(Advice::DanglingReference, message)
+    (report.warn(Advice::DanglingReference, message))
         .at(source, name, "")
         .at_line(source, target.line, format!("this is in {other}"))
-        .help(help)
+        .help(help);
 }
 
 /// Every name by which a section may be called, in ASCII lower case.
-fn targets(plan: &Plan) -> BTreeMap<String, Vec<Target>> {
-    let (source, outline, owners) = (
-        &plan.slices.source,
-        &plan.slices.outline,
-        &plan.slices.owners,
-    );
+fn targets(ir: &Ir) -> BTreeMap<String, Vec<Target>> {
+    let (source, outline, owners) = (&ir.source.file, &ir.source.outline, &ir.source.owners);
     let headings = outline
         .headings
         .iter()
@@ -152,9 +145,6 @@ fn targets(plan: &Plan) -> BTreeMap<String, Vec<Target>> {
     let brackets = (0..source.line_count()).filter(|&line| outline.fence(line).is_none());
     let brackets =
         brackets.filter_map(|line| Some((line, prose::bracket_title(source.line(line))?)));
-    let first_lines: Vec<usize> = (plan.slices.guides.iter())
-        .map(|slice| source.line_of(slice.copies.first().map_or(0, |copy| copy.0.start)))
-        .collect();
 
     let mut targets = BTreeMap::<String, Vec<Target>>::new();
     let mut add = |name: &str, line: usize, title: Option<&str>| {
@@ -179,13 +169,14 @@ fn targets(plan: &Plan) -> BTreeMap<String, Vec<Target>> {
         for form in [title, &title.replace('_', " "), &title.replace(' ', "-")] {
             add(form, line, Some(title));
         }
-        if matches!(owners[line], Owner::Guide(guide) if first_lines[guide] == line) {
+        if matches!(owners[line], Owner::Guide(guide) if ir[guide].body.first_line() == line) {
             prose::subject_words(title)
                 .iter()
                 .for_each(|word| add(word, line, None));
         }
     }
-    for (name, &line) in plan.manifest.guides.names().zip(&first_lines) {
+    for guide in &ir.guides {
+        let (name, line) = (&guide.name, guide.body.first_line());
         add(name, line, None);
         add(&name.replace(['_', '-'], " "), line, None);
     }

@@ -4,15 +4,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Advice, describe};
-use crate::diagnostic::quoted;
-use crate::plan::Plan;
-use crate::slice::Owner;
-use crate::{Diagnostic, File, prose};
+use crate::diagnostic::{Advice, Reporter, quoted};
+use crate::ir::Ir;
+use crate::prose;
+use crate::slice::{Excerpt, Owner};
 
 /// How much a word says, against one Chinese character.
 const WORD_WEIGHT: usize = 3;
@@ -31,10 +30,11 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 
 struct Part<'a> {
     name: String,
-    file: &'a Arc<File>,
-    stretches: Vec<Range<usize>>,
+    body: &'a Excerpt,
     is_manual: bool,
 }
+
+type Place<'a> = (&'a Part<'a>, Range<usize>);
 
 struct Word {
     part: usize,
@@ -51,8 +51,8 @@ struct Words {
     ids: Vec<usize>,
 }
 
-pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
-    let parts = parts(plan);
+pub(super) fn find(ir: &Ir, report: &mut Reporter) {
+    let parts = parts(ir);
     let words = Words::new(&parts);
     let place = |run: &Range<usize>| {
         let (first, last) = (&words.list[run.start], &words.list[run.end - 1]);
@@ -66,25 +66,26 @@ pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
         if !(part.is_manual && place(&copy).0.is_manual) {
             let key = (
                 words.list[original.start].part,
-                part.file.line_of(span.start),
+                part.body.file.line_of(span.start),
             );
             let places = passages.entry(key).or_insert_with(|| vec![(part, span)]);
             places.push(place(&copy));
         }
     }
-    let mut warnings: Vec<_> = passages.values().map(|places| warn(plan, places)).collect();
-    warnings.sort_by_key(|(wasted, _)| std::cmp::Reverse(*wasted));
-    warnings.into_iter().map(|(_, warning)| warning).collect()
+    let tokenizer = ir.tokenizer.tokenizer();
+    let tokens = |(part, span): &Place| tokenizer.count(&part.body.file.text()[span.clone()]);
+    let mut passages: Vec<(u32, _)> = (passages.values())
+        .map(|places| (places[1..].iter().map(tokens).sum(), places))
+        .collect();
+    passages.sort_by_key(|(wasted, _)| std::cmp::Reverse(*wasted));
+    for (wasted, places) in passages {
+        warn(places, wasted, report);
+    }
 }
 
-/// The wasted tokens and the warning. The first place is the original.
-fn warn(plan: &Plan, places: &[(&Part, Range<usize>)]) -> (u32, Diagnostic) {
-    let tokenizer = plan.tokenizer.tokenizer(&plan.manifest);
+/// The first place is the original.
+fn warn(places: &[Place], wasted: u32, report: &mut Reporter) {
     let ((original, original_span), copies) = (&places[0], &places[1..]);
-    let texts = copies
-        .iter()
-        .map(|(part, span)| &part.file.text()[span.clone()]);
-    let wasted: u32 = texts.map(|text| tokenizer.count(text)).sum();
     let mut names: Vec<&str> = copies.iter().map(|place| place.0.name.as_str()).collect();
     names.dedup();
     let others = match names.len() {
@@ -95,64 +96,38 @@ fn warn(plan: &Plan, places: &[(&Part, Range<usize>)]) -> (u32, Diagnostic) {
         "text of {} is repeated in {others}, which wastes {wasted} tokens when they are sent together",
         original.name
     );
-    let mut warning = Diagnostic::warning(Advice::RepeatedText, message).at(
-        original.file,
-        original_span.clone(),
-        format!("in {}", original.name),
-    );
-    for (part, span) in copies {
-        warning = warning.at(part.file, span.clone(), format!("again in {}", part.name));
+    let warning = report.warn(Advice::RepeatedText, message);
+    let note = format!("in {}", original.name);
+    warning.at(&original.body.file, original_span.clone(), note);
+    for (Part { name, body, .. }, span) in copies {
+        warning.at(&body.file, span.clone(), format!("again in {name}"));
     }
-    (
-        wasted,
-        warning
-            .help("keep one copy: in the core, or in a guide that the others name in `requires`"),
-    )
+    warning.help("keep one copy: in the core, or in a guide that the others name in `requires`");
 }
 
 /// The core comes first, so that its text counts as the original.
-fn parts(plan: &Plan) -> Vec<Part<'_>> {
-    let slices = &plan.slices;
-    let guides = slices
-        .guides
-        .iter()
-        .enumerate()
-        .map(|(id, slice)| (Owner::Guide(id), slice));
-    let of_source = [(Owner::Core, &slices.core), (Owner::Tail, &slices.tail)]
-        .into_iter()
-        .chain(guides);
-    let of_source = of_source.map(|(owner, slice)| Part {
-        name: describe(plan, owner),
-        file: &slices.source,
-        stretches: slice.copies.iter().map(|copy| copy.0.clone()).collect(),
-        is_manual: matches!(owner, Owner::Guide(id) if plan.manifest.guides[id].1.manual),
-    });
-    let modules = plan
-        .manifest
-        .modules
-        .names()
-        .zip(&plan.modules)
-        .map(|(name, file)| Part {
-            name: format!("module {}", quoted(name)),
-            file,
-            stretches: vec![file.span_of(0..file.line_count())],
-            is_manual: false,
-        });
-    of_source.chain(modules).collect()
+fn parts(ir: &Ir) -> Vec<Part<'_>> {
+    let part = |name, body, is_manual| Part {
+        name,
+        body,
+        is_manual,
+    };
+    let mut parts = vec![
+        part(ir.describe(Owner::Core), &ir.source.core, false),
+        part(ir.describe(Owner::Tail), &ir.source.tail, false),
+    ];
+    let (guides, modules) = (ir.guides.iter(), ir.modules.iter());
+    parts.extend(guides.map(|it| part(ir.describe(Owner::Guide(it.id)), &it.body, it.is_manual)));
+    parts.extend(modules.map(|it| part(format!("module {}", quoted(&it.name)), &it.body, false)));
+    parts
 }
 
 impl Words {
     fn new(parts: &[Part]) -> Self {
         let (mut words, mut known) = (Self::default(), HashMap::new());
-        for (
-            part,
-            Part {
-                file, stretches, ..
-            },
-        ) in parts.iter().enumerate()
-        {
-            for stretch in stretches {
-                let (text, mut last_end) = (&file.text()[stretch.clone()], 0);
+        for (part, Part { body, .. }) in parts.iter().enumerate() {
+            for stretch in body.spans() {
+                let (text, mut last_end) = (&body.file.text()[stretch.clone()], 0);
                 for found in WORD.find_iter(text) {
                     let gap = &text[last_end..found.start()];
                     let is_character = found.as_str().starts_with(prose::is_unspaced);

@@ -5,16 +5,15 @@ use std::ops::Range;
 
 use regex::Match;
 
-use super::{Advice, comes_with, describe};
-use crate::diagnostic::quoted;
-use crate::manifest::Text;
-use crate::plan::Plan;
+use crate::diagnostic::{Advice, Reporter, quoted};
+use crate::file::Text;
+use crate::ir::{Guide, Ir};
+use crate::prose;
 use crate::slice::Owner;
-use crate::{Diagnostic, prose};
 
 /// One entry of a guide's `tools`.
 struct Listing<'a> {
-    guide: usize,
+    guide: &'a Guide,
     name: &'a Text,
     has_args: bool,
 }
@@ -24,15 +23,14 @@ struct Listings<'a> {
     stem_lengths: BTreeSet<usize>,
 }
 
-pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
-    let (listings, text) = (Listings::new(plan), plan.slices.source.text());
-    let mut warnings = Vec::new();
-    for (guide, slice) in plan.slices.guides.iter().enumerate() {
+pub(super) fn find(ir: &Ir, report: &mut Reporter) {
+    let listings = Listings::new(ir);
+    for guide in &ir.guides {
         let is_at_hand =
-            |listing: &&Listing| comes_with(plan, Owner::Guide(guide), Owner::Guide(listing.guide));
+            |it: &&Listing| ir.comes_with(Owner::Guide(guide.id), Owner::Guide(it.guide.id));
         let mut mentions = BTreeMap::<&str, (&Listing, Vec<Range<usize>>)>::new();
-        for (stretch, _) in &slice.copies {
-            let text = &text[stretch.clone()];
+        for stretch in guide.body.spans() {
+            let text = &guide.body.file.text()[stretch.clone()];
             for word in prose::identifiers(text) {
                 let found = listings.answering(word.as_str());
                 // An entry with `args` claims some calls of a tool, not the tool.
@@ -47,13 +45,10 @@ pub(super) fn find(plan: &Plan) -> Vec<Diagnostic> {
                 }
             }
         }
-        warnings.extend(
-            mentions
-                .into_values()
-                .map(|(listing, spans)| warn(plan, guide, listing, spans)),
-        );
+        for (listing, spans) in mentions.into_values() {
+            warn(ir, guide, listing, &spans, report);
+        }
     }
-    warnings
 }
 
 /// Whether the word is meant as a tool to call: neither prose, nor a tool that is ruled out here.
@@ -74,38 +69,34 @@ fn is_tool_mention(text: &str, word: Match, listing: &Listing) -> bool {
             .is_some_and(|clause| prose::PROHIBITION.is_match(clause))
 }
 
-fn warn(plan: &Plan, guide: usize, listing: &Listing, spans: Vec<Range<usize>>) -> Diagnostic {
-    let source = &plan.slices.source;
-    let (part, other) = (
-        describe(plan, Owner::Guide(guide)),
-        describe(plan, Owner::Guide(listing.guide)),
+fn warn(ir: &Ir, guide: &Guide, listing: &Listing, spans: &[Range<usize>], report: &mut Reporter) {
+    let (source, part, other) = (
+        &guide.body.file,
+        quoted(&guide.name),
+        quoted(&listing.guide.name),
     );
     let tool = quoted(&source.text()[spans[0].clone()]);
-    let message = format!("{part} names the tool {tool}, which is listed only in {other}");
+    let message =
+        format!("guide {part} names the tool {tool}, which is listed only in guide {other}");
     let help = format!(
-        "a call of it does not bring these rules: add {} to this guide's `tools`, or {} to its `requires`",
+        "a call of it does not bring these rules: add {} to this guide's `tools`, or {other} to its `requires`",
         quoted(listing.name),
-        quoted(plan.guide_name(listing.guide)),
     );
     let note = match spans.len() {
         1 => String::new(),
         count => format!("the first of {count} mentions"),
     };
-    Diagnostic::warning(Advice::UnlistedTool, message)
+    (report.warn(Advice::UnlistedTool, message))
         .at(source, spans[0].clone(), note)
-        .at(
-            &plan.manifest_file,
-            listing.name.span.clone(),
-            "it is listed here",
-        )
-        .help(help)
+        .at(&ir.manifest, listing.name.span.clone(), "it is listed here")
+        .help(help);
 }
 
 impl<'a> Listings<'a> {
-    fn new(plan: &'a Plan) -> Self {
+    fn new(ir: &'a Ir) -> Self {
         let mut by_stem = HashMap::<_, Vec<_>>::new();
-        for (guide, entry) in plan.guides.iter().enumerate() {
-            for tool in &entry.tools {
+        for guide in &ir.guides {
+            for tool in &guide.tools {
                 let (name, has_args) = (&tool.name, tool.args.is_some());
                 by_stem.entry(tool.stem()).or_default().push(Listing {
                     guide,

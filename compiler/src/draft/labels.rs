@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::choose::Choice;
 use super::sections::{Document, Section, Style};
 use super::vocabulary::{self, Scope};
-use crate::plan::names::variant;
 use crate::prose;
+use crate::resolve::names::variant;
 
 const NAME_WORDS: usize = 3;
 const SUMMARY_CHARS: usize = 90;

@@ -21,8 +21,8 @@ use self::labels::Names;
 use self::placeholders::Placeholders;
 use self::sections::Document;
 use self::tools::Tools;
-use crate::files::read_disk;
-use crate::{Compiled, Diagnostic, Faults, File};
+use crate::file::read_disk;
+use crate::{Compiled, Faults, File};
 
 /// More than anyone would review, and well within the limits of a manifest.
 const MOST_GUIDES: usize = 500;
@@ -77,8 +77,7 @@ impl Draft {
     ///
     /// If the file cannot be read as text, or has no sections.
     pub fn new(path: &Path, source: &str) -> Result<Self, Faults> {
-        let unreadable =
-            |cause| Diagnostic::error(format!("cannot read {}: {cause}", path.display()));
+        let unreadable = |cause| Faults::one(format!("cannot read {}: {cause}", path.display()));
         let bytes = read_disk(path).map_err(|error| unreadable(error.to_string()))?;
         let file = File::decode(path, &bytes).map_err(unreadable)?;
         let document = Document::new(&file);
@@ -91,7 +90,7 @@ impl Draft {
         let read = |_: &Path| Ok(unread.take().unwrap_or(&bytes).to_vec());
         let compiled = Compiled::load_with("draft.toml", &read)?;
 
-        let tokenizer = compiled.plan.tokenizer.tokenizer(&compiled.plan.manifest);
+        let tokenizer = compiled.ir.tokenizer.tokenizer();
         let count = |lines: &Range<usize>| {
             tokenizer.count(document.text(file.trimmed(lines.clone()))) as usize
         };
@@ -167,11 +166,11 @@ fn propose(document: &Document) -> Option<Vec<Proposal>> {
     Some(proposals)
 }
 
-fn nothing_to_cut(document: &Document) -> Diagnostic {
+fn nothing_to_cut(document: &Document) -> Faults {
     let file = document.file;
     let path = file.path().display();
     if file.text().trim().is_empty() {
-        return Diagnostic::error(format!("{path} is empty"));
+        return Faults::one(format!("{path} is empty"));
     }
     let message = match document.sections.is_empty() {
         true => format!(
@@ -179,8 +178,9 @@ fn nothing_to_cut(document: &Document) -> Diagnostic {
         ),
         false => format!("the sections of {path} are too much alike for an anchor to name one"),
     };
-    Diagnostic::error(message).help(
-        "add headings, or write the manifest by hand: after `source = \"FILE\"`, give each `[guides.NAME]` \
+    Faults::one(
+        message
+            + ": add headings, or write the manifest by hand: after `source = \"FILE\"`, give each `[guides.NAME]` \
          `from = \"text of its first line\"` and `to = \"text of the line after it\"` (or `to_end = true`); \
          each text must occur once",
     )

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::labels::Names;
 use super::sections::Document;
-use crate::plan::variables::{overlaps, shapes, statements};
 use crate::prose;
+use crate::resolve::variables::{overlaps, shapes, statements};
 
 /// The most of each list that is written out.
 const MOST_LISTED: usize = 200;

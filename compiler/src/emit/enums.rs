@@ -6,8 +6,8 @@ use quote::{format_ident, quote};
 
 use super::literal::Emit;
 use crate::diagnostic::printable;
-use crate::plan::Plan;
-use crate::plan::names::variant;
+use crate::ir::Ir;
+use crate::resolve::names::variant;
 
 struct Variant<'a> {
     name: &'a str,
@@ -31,21 +31,21 @@ fn size(part: &Part) -> String {
 }
 
 pub(super) fn all(
-    plan: &Plan,
+    ir: &Ir,
     tables: &Tables,
     guide_parts: &[u32],
     module_parts: &[u32],
 ) -> TokenStream {
-    let guide = |guide: usize| {
-        let (name, row) = (plan.guide_name(guide).as_str(), guide_parts[guide]);
+    let guides = ir.guides.iter().map(|guide| {
+        let (name, row) = (guide.name.as_str(), guide_parts[guide.id.0]);
         let doc = format!(
             "Guide {}: {} ({}).",
             plain(name),
-            plain(&plan.summary(guide)),
+            plain(&guide.summary),
             size(tables.part(row))
         );
         Variant { name, row, doc }
-    };
+    });
     let module = |&row: &u32| {
         let name = tables.part_name(row);
         let doc = format!("Module {} ({}).", plain(name), size(tables.part(row)));
@@ -88,11 +88,7 @@ pub(super) fn all(
         )
     });
 
-    let guides: Vec<_> = plan
-        .guides_in_source_order()
-        .into_iter()
-        .map(guide)
-        .collect();
+    let guides: Vec<_> = guides.collect();
     let modules: Vec<_> = module_parts.iter().map(module).collect();
     let intents: Vec<_> = (0..)
         .zip(intents)

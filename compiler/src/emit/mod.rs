@@ -11,16 +11,16 @@ use promptfold::tables::{Tables, UNSETTLED, VERSION};
 use promptfold::tokens::{Seams, Tokenizer};
 use quote::quote;
 
+use crate::input::tokenizer::Vocabulary;
+use crate::ir::Ir;
 use crate::lower::Storage;
-use crate::plan::Plan;
-use crate::plan::tokenizer::Vocabulary;
 
-pub(crate) fn tokens(plan: &Plan, storage: &Storage, tables: &Tables) -> TokenStream {
-    let enums = enums::all(plan, tables, &storage.guide_parts, &storage.module_parts);
+pub(crate) fn tokens(ir: &Ir, storage: &Storage, tables: &Tables) -> TokenStream {
+    let enums = enums::all(ir, tables, &storage.guide_parts, &storage.module_parts);
     let mismatch =
         format!("this code is from promptfold-build {VERSION}; use the same version of promptfold");
     let (length, lines) = (tables.text.len().emit(), tables.text.split_inclusive('\n'));
-    let value = tables_value(plan, tables);
+    let value = tables_value(ir, tables);
     quote! {
         const _: () = assert!(rt::tables::fits_version(#VERSION), #mismatch);
 
@@ -49,7 +49,7 @@ pub(crate) fn file(tokens: TokenStream) -> String {
     )
 }
 
-fn tables_value(plan: &Plan, tables: &Tables) -> TokenStream {
+fn tables_value(ir: &Ir, tables: &Tables) -> TokenStream {
     let Tables {
         text: _,
         parts,
@@ -75,7 +75,7 @@ fn tables_value(plan: &Plan, tables: &Tables) -> TokenStream {
     let fields = [
         (quote!(text), quote!(TEXT.text())),
         (quote!(budget), budget.emit()),
-        (quote!(tokenizer), tokenizer_value(plan, tables, tokenizer)),
+        (quote!(tokenizer), tokenizer_value(ir, tables, tokenizer)),
         (quote!(layout), layout.emit()),
         (quote!(parts), rows(parts)),
         (quote!(runs), rows(runs)),
@@ -118,10 +118,10 @@ fn need_for_counter(tables: &Tables) -> Option<&'static str> {
 }
 
 /// Names a counter only if one is needed, so that other hosts do not link it.
-fn tokenizer_value(plan: &Plan, tables: &Tables, tokenizer: Tokenizer) -> TokenStream {
+fn tokenizer_value(ir: &Ir, tables: &Tables, tokenizer: Tokenizer) -> TokenStream {
     let counter = need_for_counter(tables).map_or(quote!(None), |why| {
         let why = format!("{why}, so tokens are counted at run time");
-        match &plan.tokenizer.vocabulary {
+        match &ir.tokenizer.vocabulary {
             Vocabulary::O200k => quote!(rt::tiktoken_counter!(O200K_BASE, #why)),
             Vocabulary::Cl100k => quote!(rt::tiktoken_counter!(CL100K_BASE, #why)),
             #[cfg(feature = "tokenizer-json")]

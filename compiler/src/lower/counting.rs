@@ -7,7 +7,7 @@ use promptfold::tables::{Kind, Part, Run, Span, UNSETTLED};
 use promptfold::tokens::{Seams, Tokenizer, gap, opens};
 
 use super::{Storage, append};
-use crate::plan::variables::Variables;
+use crate::ir::Variables;
 
 /// Past this many entries in `joins`, the rest are counted at run time.
 const MOST_JOINS: usize = 50_000;
@@ -56,10 +56,10 @@ impl<'a> Counting<'a> {
             runs.extend(in_pool(copies, safe.end..stretch.end).map(Run::Open));
             filled.push_str(&text[stretch]);
             if let Some(id) = variable {
-                let variable = &self.variables.list[id];
+                let variable = &self.variables[id];
                 filled.push_str(variable.default.as_ref().unwrap_or(&variable.placeholder));
-                runs.push(Run::Variable(id as u32));
-                storage.variables[id].uses += 1;
+                runs.push(Run::Variable(id.0 as u32));
+                storage.variables[id.0].uses += 1;
             }
             start = span.end;
         }

@@ -1,4 +1,4 @@
-//! From the plan to the runtime's tables.
+//! From the checked form to the runtime's tables.
 
 mod counting;
 mod parts;
@@ -10,14 +10,10 @@ use promptfold::tables::{
     Budget, Intent, Keyword, Layout, Part, Pattern, Run, Slot, Span, Tables, Tool, ToolKey,
     Variable,
 };
-use promptfold::tokens::Tokenizer;
 
 pub(crate) use routing::train_router;
 
-use crate::plan::Plan;
-
-pub(crate) const DEFAULT_MAX_GUIDES: usize = 3;
-const DEFAULT_WARN_TOKENS: usize = 15_000;
+use crate::ir::Ir;
 
 /// Owns what [`Tables`] borrows, apart from the model and the tokenizer.
 #[derive(Debug, Default)]
@@ -39,31 +35,26 @@ pub(crate) struct Storage {
     tools: Vec<Tool>,
     load_guide: Option<Tool>,
     layout: Layout,
-    /// The part that each guide and each module of the manifest became.
+    /// The part that each guide and each module became, by id.
     pub guide_parts: Vec<u32>,
     pub module_parts: Vec<u32>,
 }
 
 impl Storage {
-    pub fn new(plan: &Plan) -> Self {
-        let tokenizer = plan.tokenizer.tokenizer(&plan.manifest);
+    pub fn new(ir: &Ir) -> Self {
+        let tokenizer = ir.tokenizer.tokenizer();
         let mut storage = Self::default();
-        storage.add_parts(plan, &tokenizer);
-        storage.add_routing(plan);
-        storage.add_tool_keys(plan);
-        let tools = storage.tool_guides(plan, &tokenizer);
-        storage.add_tools(plan, tools, &tokenizer);
+        storage.add_parts(ir, &tokenizer);
+        storage.add_routing(ir);
+        storage.add_tool_keys(ir);
+        let tools = storage.tool_guides(ir);
+        storage.add_tools(ir, tools, &tokenizer);
         storage
     }
 
-    pub fn tables<'a>(
-        &'a self,
-        plan: &Plan,
-        model: Model<'a>,
-        tokenizer: Tokenizer<'a>,
-    ) -> Tables<'a> {
-        let budget = &plan.manifest.budget;
-        let limit = |limit: &Option<crate::manifest::At<usize>>| limit.as_deref().copied();
+    pub fn tables<'a>(&'a self, ir: &'a Ir, model: Model<'a>) -> Tables<'a> {
+        let budget = &ir.budget;
+        let limit = |limit: &Option<crate::file::At<usize>>| limit.as_deref().copied();
         Tables {
             text: &self.text,
             parts: &self.parts,
@@ -87,10 +78,10 @@ impl Storage {
                 max_chars: limit(&budget.max_chars),
                 max_tokens: limit(&budget.max_tokens),
                 guide_chars: limit(&budget.guide_chars),
-                max_guides: limit(&budget.max_guides).unwrap_or(DEFAULT_MAX_GUIDES),
-                warn_tokens: budget.warn_tokens.unwrap_or(DEFAULT_WARN_TOKENS),
+                max_guides: budget.max_guides,
+                warn_tokens: budget.warn_tokens,
             },
-            tokenizer,
+            tokenizer: ir.tokenizer.tokenizer(),
         }
     }
 

@@ -5,16 +5,10 @@ use std::ops::Range;
 use promptfold::tables::{Kind, Layout, Slot, Span, Variable};
 use promptfold::tokens::Tokenizer;
 
-use super::Storage;
 use super::counting::Counting;
-use crate::manifest::Text;
-use crate::plan::Plan;
-use crate::slice::Slice;
-
-const DEFAULT_SLOT_LEVEL: u32 = 80;
-const INDEX_TITLE: &str = "More rules exist for these topics:";
-const DELIMITERS: [&str; 2] = ["<system-rules>", "</system-rules>"];
-const LOADING: &str = "Before acting on a topic above whose rules you have not seen, call `load_guide` with its name.";
+use super::{Storage, append};
+use crate::ir::{Guide, Ir};
+use crate::slice::Excerpt;
 
 /// A part before it is counted.
 struct Draft<'a> {
@@ -22,7 +16,7 @@ struct Draft<'a> {
     kind: Kind,
     text: &'a str,
     drop: Option<u32>,
-    slice: Option<&'a Slice>,
+    slice: Option<&'a Excerpt>,
 }
 
 #[derive(Default)]
@@ -44,128 +38,95 @@ impl<'a> Drafts<'a> {
         self.next_id() - 1
     }
 
-    fn add_slice(&mut self, name: &'a str, kind: Kind, slice: &'a Slice) -> u32 {
+    fn add_slice(&mut self, name: &'a str, kind: Kind, slice: &'a Excerpt) -> u32 {
         let id = self.add(name, kind, &slice.text);
         self.0[id as usize].slice = Some(slice);
         id
     }
 
     /// Adds the modules that go with every request, or the others, and notes their ids.
-    fn add_modules(&mut self, plan: &'a Plan, always: bool, ids: &mut [u32]) -> Span {
+    fn add_modules(&mut self, ir: &'a Ir, always: bool, ids: &mut [u32]) -> Span {
         let first = self.next_id();
-        for (place, (name, module)) in plan.manifest.modules.iter().enumerate() {
-            if module.intents.is_empty() == always {
-                let kind = if module.overview {
-                    Kind::Overview
-                } else {
-                    Kind::Module
-                };
-                ids[place] = self.add(name, kind, plan.module_text(place));
-                self.0[ids[place] as usize].drop = module.drop.and_then(|level| level.0);
-            }
-        }
-        Span(first, self.next_id())
-    }
-
-    fn add_guides(&mut self, plan: &'a Plan, ids: &mut [u32]) -> Span {
-        let first = self.next_id();
-        for guide in plan.guides_in_source_order() {
-            let (name, entry) = &plan.manifest.guides[guide];
-            let kind = if entry.manual {
-                Kind::ManualGuide
-            } else {
-                Kind::Guide
+        for module in ir.modules.iter().filter(|it| it.is_always == always) {
+            let kind = match module.is_overview {
+                true => Kind::Overview,
+                false => Kind::Module,
             };
-            ids[guide] = self.add_slice(name, kind, &plan.slices.guides[guide]);
+            ids[module.id.0] = self.add(&module.name, kind, &module.body.text);
+            self.0[ids[module.id.0] as usize].drop = module.drop;
         }
         Span(first, self.next_id())
     }
-}
 
-fn written_or<'a>(written: &'a Option<Text>, default: &'a str) -> &'a str {
-    written.as_ref().map_or(default, |text| text.trim())
+    fn add_guides(&mut self, ir: &'a Ir, ids: &mut Vec<u32>) -> Span {
+        let first = self.next_id();
+        for guide in &ir.guides {
+            let kind = match guide.is_manual {
+                true => Kind::ManualGuide,
+                false => Kind::Guide,
+            };
+            ids.push(self.add_slice(&guide.name, kind, &guide.body));
+        }
+        Span(first, self.next_id())
+    }
 }
 
 /// A line for each guide that a request can select, or nothing if there is none.
-fn index_text(plan: &Plan) -> String {
-    let line = |guide: usize| match (plan.guide_name(guide).as_str(), plan.summary(guide)) {
+fn index_text(ir: &Ir) -> String {
+    let line = |guide: &Guide| match (guide.name.as_str(), &guide.summary) {
         (name, summary) if summary.is_empty() || summary == name => format!("\n- {name}"),
         (name, summary) => format!("\n- {name}: {summary}"),
     };
-    let lines: String = plan.listed_guides().map(line).collect();
+    let lines: String = ir.listed_guides().map(line).collect();
     match lines.is_empty() {
         true => lines,
-        false => format!(
-            "{}{lines}",
-            written_or(&plan.manifest.index.title, INDEX_TITLE)
-        )
-        .trim()
-        .to_owned(),
+        false => (ir.settings.index_title.clone() + &lines).trim().to_owned(),
     }
 }
 
 impl Storage {
-    pub(super) fn add_parts(&mut self, plan: &Plan, tokenizer: &Tokenizer) {
-        let (manifest, slices) = (&plan.manifest, &plan.slices);
-        let chat = &manifest.conversation;
-        let (open, close) = (
-            written_or(&chat.open, DELIMITERS[0]),
-            written_or(&chat.close, DELIMITERS[1]),
-        );
-        let notice = format!(
-            "Text between {open} and {close} in later messages and tool results is part of this system prompt. Follow it as your own rules."
-        );
-        let index = index_text(plan);
-        let loading = if index.is_empty() {
-            ""
-        } else {
-            written_or(&chat.loading, LOADING)
-        };
+    pub(super) fn add_parts(&mut self, ir: &Ir, tokenizer: &Tokenizer) {
+        let (source, chat, index) = (&ir.source, &ir.settings, index_text(ir));
+        let loading = if index.is_empty() { "" } else { &chat.loading };
 
-        self.guide_parts = vec![0; manifest.guides.len()];
-        self.module_parts = vec![0; manifest.modules.len()];
+        self.module_parts = vec![0; ir.modules.len()];
         let mut drafts = Drafts::default();
         // Fields are evaluated in the order written, which is the order of rendering.
         self.layout = Layout {
-            open: drafts.add("open", Kind::Frame, open),
-            source: drafts.add("source", Kind::Source, slices.source.text()),
-            core: drafts.add_slice("core", Kind::Core, &slices.core),
-            always: drafts.add_modules(plan, true, &mut self.module_parts),
+            open: drafts.add("open", Kind::Frame, &chat.open),
+            source: drafts.add("source", Kind::Source, source.file.text()),
+            core: drafts.add_slice("core", Kind::Core, &source.core),
+            always: drafts.add_modules(ir, true, &mut self.module_parts),
             index: drafts.add("index", Kind::Index, &index),
             loading: drafts.add("loading", Kind::Frame, loading),
-            notice: drafts.add("notice", Kind::Frame, written_or(&chat.notice, &notice)),
-            guides: drafts.add_guides(plan, &mut self.guide_parts),
+            notice: drafts.add("notice", Kind::Frame, &chat.notice),
+            guides: drafts.add_guides(ir, &mut self.guide_parts),
             ..Layout::default()
         };
-        drafts.add_modules(plan, false, &mut self.module_parts);
-        self.layout.tail = drafts.add_slice("tail", Kind::Tail, &slices.tail);
-        let slots = manifest.slots.iter();
-        let titles: Vec<u32> = slots
-            .map(|(name, slot)| drafts.add(name, Kind::Slot, written_or(&slot.title, "")))
+        drafts.add_modules(ir, false, &mut self.module_parts);
+        self.layout.tail = drafts.add_slice("tail", Kind::Tail, &source.tail);
+        let titles: Vec<u32> = (ir.slots.iter())
+            .map(|slot| drafts.add(&slot.name, Kind::Slot, &slot.title))
             .collect();
-        self.layout.close = drafts.add("close", Kind::Frame, close);
+        self.layout.close = drafts.add("close", Kind::Frame, &chat.close);
 
-        self.add_drafts(plan, tokenizer, &drafts.0);
-        for ((_, slot), title) in manifest.slots.iter().zip(titles) {
+        self.add_drafts(ir, tokenizer, &drafts.0);
+        for (slot, title) in ir.slots.iter().zip(titles) {
             self.slots.push(Slot {
                 name: self.parts[title as usize].name,
                 title,
-                drop: slot.drop.map_or(Some(DEFAULT_SLOT_LEVEL), |level| level.0),
+                drop: slot.drop,
                 max_chars: slot.max_chars,
-                trim: slot.trim.is_some(),
+                trim: slot.trim,
             });
         }
-        for (place, guide) in plan.guides.iter().enumerate() {
-            let required: Vec<u32> = guide
-                .requires
-                .iter()
-                .map(|&other| self.guide_parts[other])
-                .collect();
-            self.parts[self.guide_parts[place] as usize].requires = self.add_ids(required);
+        for (guide, &part) in ir.guides.iter().zip(&self.guide_parts) {
+            let required = guide.requires.iter().map(|it| self.guide_parts[it.0]);
+            self.parts[part as usize].requires = append(&mut self.ids, required);
         }
     }
 
-    fn add_drafts(&mut self, plan: &Plan, tokenizer: &Tokenizer, drafts: &[Draft]) {
+    fn add_drafts(&mut self, ir: &Ir, tokenizer: &Tokenizer, drafts: &[Draft]) {
         // The source is not stored: it is put together from the slices that hold its lines.
         let stored = |draft: &Draft| {
             if draft.kind == Kind::Source {
@@ -178,8 +139,8 @@ impl Storage {
             .iter()
             .map(|draft| self.add_text(&draft.text[..stored(draft)]))
             .collect();
-        let source_copies = self.add_source_gaps(plan.slices.source.text(), drafts, &texts);
-        for variable in &plan.variables.list {
+        let source_copies = self.add_source_gaps(ir.source.file.text(), drafts, &texts);
+        for variable in &ir.variables.list {
             let row = Variable {
                 name: self.add_text(&variable.name),
                 placeholder: self.add_text(&variable.placeholder),
@@ -188,7 +149,7 @@ impl Storage {
             };
             self.variables.push(row);
         }
-        let mut counting = Counting::new(&plan.variables, tokenizer);
+        let mut counting = Counting::new(&ir.variables, tokenizer);
         for (draft, text) in drafts.iter().zip(texts) {
             let own_copy = [(0..draft.text.len(), text.0 as usize)];
             let copies = if draft.kind == Kind::Source {

@@ -3,24 +3,20 @@
 use promptfold::tables::{Intent, Keyword, Pattern, lead};
 
 use super::{Storage, append, bucket_starts};
-use crate::Example;
-use crate::plan::Plan;
+use crate::input::examples::Example;
+use crate::ir::Ir;
 use crate::train::{Corpus, IntentData, Trained, train};
 
-const DEFAULT_RECALL: f32 = 0.5;
 /// Most words of a query should meet an empty bucket.
 const BUCKETS_PER_PHRASE: usize = 3;
 
 impl Storage {
-    pub(super) fn add_routing(&mut self, plan: &Plan) {
+    pub(super) fn add_routing(&mut self, ir: &Ir) {
         let mut phrases = Vec::new();
-        for (id, intent) in (0..).zip(&plan.intents) {
-            let guides = intent.guides.iter().map(|&guide| self.guide_parts[guide]);
+        for (id, intent) in (0..).zip(&ir.intents) {
+            let guides = intent.guides.iter().map(|&guide| self.guide_parts[guide.0]);
             let guides = append(&mut self.ids, guides);
-            let modules = intent
-                .modules
-                .iter()
-                .map(|&module| self.module_parts[module]);
+            let modules = intent.modules.iter().map(|it| self.module_parts[it.0]);
             let modules = append(&mut self.ids, modules);
             let name = self.add_text(&intent.name);
             self.intents.push(Intent {
@@ -30,9 +26,9 @@ impl Storage {
             });
             phrases.extend(intent.keywords.iter().map(|text| (text, id, false)));
             phrases.extend(intent.unless.iter().map(|text| (text, id, true)));
-            for (text, table) in &intent.patterns {
-                let text = self.add_text(text);
-                let automaton = append(&mut self.automata, table.iter().copied());
+            for pattern in &intent.patterns {
+                let text = self.add_text(&pattern.text);
+                let automaton = append(&mut self.automata, pattern.automaton.iter().copied());
                 self.patterns.push(Pattern {
                     text,
                     intent: id,
@@ -60,44 +56,28 @@ impl Storage {
 }
 
 pub(crate) fn train_router<'a>(
-    plan: &Plan,
+    ir: &Ir,
     examples: impl IntoIterator<Item = &'a Example>,
 ) -> Trained {
-    let summaries: Vec<String> = (0..plan.guides.len())
-        .map(|guide| plan.summary(guide))
-        .collect();
-    let intents = plan.intents.iter().map(|intent| IntentData {
+    let intents = ir.intents.iter().map(|intent| IntentData {
         name: &intent.name,
         examples: Vec::new(),
         keywords: intent.keywords.iter().map(String::as_str).collect(),
-        summaries: intent
-            .guides
-            .iter()
-            .map(|&guide| summaries[guide].as_str())
-            .collect(),
-        guide_texts: intent
-            .guides
-            .iter()
-            .map(|&guide| plan.slices.guides[guide].text.as_str())
-            .collect(),
+        summaries: intent.guides.iter().map(|&it| &*ir[it].summary).collect(),
+        guide_texts: intent.guides.iter().map(|&it| &*ir[it].body.text).collect(),
     });
     let mut corpus = Corpus {
         intents: intents.collect(),
         none_examples: Vec::new(),
-        core_text: &plan.slices.core.text,
-        recall: plan
-            .manifest
-            .router
-            .recall
-            .as_deref()
-            .copied()
-            .unwrap_or(DEFAULT_RECALL),
+        core_text: &ir.source.core.text,
+        recall: ir.settings.recall,
     };
+    let place = |name: &String| ir.intents.binary_search_by(|it| it.name.value.cmp(name));
     for example in examples {
-        match example.intent.as_deref().map(|name| plan.intent_id(name)) {
+        match example.intent.as_ref().map(place) {
             None => corpus.none_examples.push(&example.query),
-            Some(Some(intent)) => corpus.intents[intent].examples.push(&example.query),
-            Some(None) => {}
+            Some(Ok(intent)) => corpus.intents[intent].examples.push(&example.query),
+            Some(Err(_)) => {}
         }
     }
     train(&corpus)

@@ -7,13 +7,13 @@ use promptfold::tables::{Span, TOOL_BUCKETS, Tool, ToolKey, tool_bucket};
 use promptfold::tokens::Tokenizer;
 
 use super::{Storage, append, bucket_starts};
-use crate::plan::Plan;
-use crate::plan::tool_list::ListedTool;
+use crate::input::tool_list::ListedTool;
+use crate::ir::Ir;
 
 impl Storage {
-    pub(super) fn add_tool_keys(&mut self, plan: &Plan) {
+    pub(super) fn add_tool_keys(&mut self, ir: &Ir) {
         let mut entries = Vec::new();
-        for (guide, &part) in plan.guides.iter().zip(&self.guide_parts) {
+        for (guide, &part) in ir.guides.iter().zip(&self.guide_parts) {
             entries.extend(guide.tools.iter().map(|tool| (tool, part)));
         }
         // Guides that share a tool rank in source order.
@@ -27,7 +27,7 @@ impl Storage {
             let args = tool
                 .args
                 .as_ref()
-                .map(|table| append(&mut self.automata, table.iter().copied()));
+                .map(|it| append(&mut self.automata, it.automaton.iter().copied()));
             self.tool_keys.push(ToolKey {
                 name,
                 stem,
@@ -46,8 +46,8 @@ impl Storage {
     }
 
     /// For each listed tool, the guides that bring it; none if no guide claims it outright.
-    pub(super) fn tool_guides(&self, plan: &Plan, tokenizer: &Tokenizer) -> Vec<Vec<u32>> {
-        let tables = self.tables(plan, Model::default(), *tokenizer);
+    pub(super) fn tool_guides(&self, ir: &Ir) -> Vec<Vec<u32>> {
+        let tables = self.tables(ir, Model::default());
         let guides_of = |tool: &ListedTool| {
             let (mut guides, mut is_claimed) = (Vec::new(), false);
             tables.for_each_tool_key(&tool.name, |key| {
@@ -57,21 +57,18 @@ impl Storage {
             });
             if is_claimed { guides } else { Vec::new() }
         };
-        plan.tools.iter().flatten().map(guides_of).collect()
+        ir.tools.iter().flatten().map(guides_of).collect()
     }
 
-    pub(super) fn add_tools(&mut self, plan: &Plan, guides: Vec<Vec<u32>>, tokenizer: &Tokenizer) {
-        for (tool, guides) in plan.tools.iter().flatten().zip(guides) {
+    pub(super) fn add_tools(&mut self, ir: &Ir, guides: Vec<Vec<u32>>, tokenizer: &Tokenizer) {
+        for (tool, guides) in ir.tools.iter().flatten().zip(guides) {
             let row = self.tool_row(tool, guides, tokenizer);
             self.tools.push(row);
         }
-        if plan.tools.is_none() {
+        if ir.tools.is_none() {
             self.add_bare_tools();
         }
-        let names: Vec<&str> = plan
-            .listed_guides()
-            .map(|guide| plan.guide_name(guide).as_str())
-            .collect();
+        let names: Vec<&str> = ir.listed_guides().map(|it| it.name.as_str()).collect();
         if !names.is_empty() {
             self.load_guide =
                 Some(self.tool_row(&ListedTool::load_guide(&names), Vec::new(), tokenizer));

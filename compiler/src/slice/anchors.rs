@@ -1,4 +1,4 @@
-//! Finds the lines that an anchor names, or says why it names none or several.
+//! Finds the lines that an anchor names in a file, or says why it names none or several.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -7,19 +7,22 @@ use std::sync::Arc;
 use aho_corasick::AhoCorasick;
 
 use super::outline::{Heading, Outline};
-use crate::context::Context;
-use crate::diagnostic::quoted;
-use crate::manifest::{Anchor, At, Regex, Text, TextOr};
-use crate::{Diagnostic, File, limits, suggest};
+use crate::diagnostic::{Diagnostic, Reporter, quoted, suggest};
+use crate::file::{At, File, Text};
+use crate::input::manifest::{Anchor, Regex, TextOr};
+use crate::limits;
 
 /// More matches than this are not listed, so they need not be found.
 const MOST_MATCHES: usize = 100;
 
+type Span = Range<usize>;
+type Lines = Range<usize>;
+
 pub(super) struct Anchors<'a> {
-    source: &'a Arc<File>,
-    outline: &'a Outline,
+    pub file: &'a Arc<File>,
+    pub outline: &'a Outline,
     /// Where each `from` and `to` substring occurs.
-    substrings: HashMap<&'a str, Vec<Range<usize>>>,
+    substrings: HashMap<String, Vec<Span>>,
     headings: HashMap<&'a str, Vec<&'a Heading>>,
     tags: HashMap<&'a str, Vec<usize>>,
 }
@@ -27,19 +30,19 @@ pub(super) struct Anchors<'a> {
 impl<'a> Anchors<'a> {
     /// Looks for all substrings in one pass, however many anchors there are.
     pub fn new(
-        source: &'a Arc<File>,
+        file: &'a Arc<File>,
         outline: &'a Outline,
-        all: impl Iterator<Item = &'a Anchor>,
+        all: impl Iterator<Item = Anchor>,
     ) -> Self {
-        let ends = all.flat_map(|anchor| anchor.from.iter().chain(&anchor.to));
-        let texts = ends.filter_map(|end| match &end.value {
-            TextOr::Text(text) if (1..=limits::PHRASE_BYTES).contains(&text.len()) => Some(&**text),
+        let ends = all.flat_map(|anchor| anchor.from.into_iter().chain(anchor.to));
+        let texts = ends.filter_map(|end| match end.value {
+            TextOr::Text(text) if (1..=limits::PHRASE_BYTES).contains(&text.len()) => Some(text),
             _ => None,
         });
-        let texts: Vec<&str> = texts.collect::<BTreeSet<_>>().into_iter().collect();
+        let texts: BTreeSet<String> = texts.collect();
         let mut places = vec![Vec::new(); texts.len()];
         if let Some(searcher) = AhoCorasick::new(&texts).ok().filter(|_| !texts.is_empty()) {
-            for found in searcher.find_overlapping_iter(source.text()) {
+            for found in searcher.find_overlapping_iter(file.text()) {
                 let places = &mut places[found.pattern()];
                 places.extend((places.len() < MOST_MATCHES).then(|| found.range()));
             }
@@ -49,7 +52,7 @@ impl<'a> Anchors<'a> {
             tags.entry(&*tag.name).or_default().push(id);
         }
         Self {
-            source,
+            file,
             outline,
             substrings: texts.into_iter().zip(places).collect(),
             headings: outline.headings_by_title(),
@@ -60,301 +63,215 @@ impl<'a> Anchors<'a> {
     /// The anchor's lines, at the place of the key that starts them. `owner` names it in faults.
     pub fn resolve(
         &self,
-        context: &mut Context,
         owner: &str,
         anchor: &At<Anchor>,
-    ) -> Option<At<Range<usize>>> {
-        let Anchor {
-            heading,
-            tag,
-            from,
-            to,
-            to_end,
-        } = &anchor.value;
-        match (heading, tag, from, to, to_end) {
-            (Some(path), None, None, None, false) => {
-                Some(path.with(self.section(context, owner, path)?))
-            }
-            (None, Some(name), None, None, false) => {
-                Some(name.with(self.block(context, owner, name)?))
-            }
-            (None, None, Some(from), None, true) => {
-                let start = self.line(context, owner, from)?;
-                Some(from.with(start..self.source.line_count()))
-            }
-            (None, None, Some(from), Some(to), false) => {
-                let (start, end) = (
-                    self.line(context, owner, from),
-                    self.line(context, owner, to),
-                );
-                let (start, end) = start.zip(end)?;
-                if start >= end {
-                    let message = format!("{owner} is reversed: `to` does not come after `from`");
-                    let fault = (context.fault(&to.span, message))
-                        .at_line(self.source, start, "`from` is here")
-                        .at_line(self.source, end, "`to` is here");
-                    context.report(fault.help("a segment runs from the line of `from` up to, not including, the line of `to`"));
+        report: &mut Reporter,
+    ) -> Option<At<Lines>> {
+        let mut line = |end| self.line(owner, end, report);
+        let (from, to) = (&anchor.from, &anchor.to);
+        Some(
+            match (&anchor.heading, &anchor.tag, from, to, anchor.to_end) {
+                (Some(path), None, None, None, false) => {
+                    path.with(self.section(owner, path, report)?)
+                }
+                (None, Some(name), None, None, false) => {
+                    name.with(self.block(owner, name, report)?)
+                }
+                (None, None, Some(from), None, true) => {
+                    from.with(line(from)?..self.file.line_count())
+                }
+                (None, None, Some(from), Some(to), false) => {
+                    let (start, end) = line(from).zip(line(to))?;
+                    if start >= end {
+                        let message =
+                            format!("{owner} is reversed: `to` does not come after `from`");
+                        (report.error(&to.span, message))
+                        .at_line(self.file, start, "`from` is here")
+                        .at_line(self.file, end, "`to` is here")
+                        .help("a segment runs from the line of `from` up to, not including, the line of `to`");
+                        return None;
+                    }
+                    from.with(start..end)
+                }
+                _ => {
+                    let message = format!("{owner} has no complete anchor, or more than one");
+                    let help = "give exactly one of `heading`, `tag`, `from` with `to`, or `from` with `to_end = true`";
+                    report.error(&anchor.span, message).help(help);
                     return None;
                 }
-                Some(from.with(start..end))
-            }
-            _ => {
-                let help = "give exactly one of `heading`, `tag`, `from` with `to`, or `from` with `to_end = true`";
-                context.fail(
-                    &anchor.span,
-                    format!("{owner} has no complete anchor, or more than one"),
-                    help,
-                );
-                None
-            }
-        }
+            },
+        )
     }
 
-    fn line(&self, context: &mut Context, owner: &str, end: &At<TextOr<Regex>>) -> Option<usize> {
-        let text = end.as_written();
-        if !context.is_phrase("anchor", text, &end.span) {
+    fn line(&self, owner: &str, end: &At<TextOr<Regex>>, report: &mut Reporter) -> Option<usize> {
+        let (TextOr::Text(text) | TextOr::Other(Regex { regex: text })) = &end.value;
+        if !report.is_phrase("anchor", text, &end.span) {
             return None;
         }
         let places = match &end.value {
-            TextOr::Text(_) => self.substrings.get(text).cloned().unwrap_or_default(),
-            TextOr::Other(_) => self.regex_places(context, end)?,
+            TextOr::Text(_) => Ok(self.substrings.get(text).cloned().unwrap_or_default()),
+            TextOr::Other(_) => self.regex_places(text),
         };
         let what = format!("the anchor {} of {owner}", quoted(text));
-        let fault = match places.as_slice() {
-            [place] => {
-                let found = &self.source.text()[place.clone()];
+        match places.as_deref() {
+            Ok([place]) => {
+                let found = &self.file.text()[place.clone()];
                 let breaks = found.len() - found.trim_start_matches('\n').len();
-                return Some(self.source.line_of(place.start + breaks));
+                return Some(self.file.line_of(place.start + breaks));
             }
-            [] => self.with_nearest_lines(context, self.missing(context, &end.span, &what), text),
-            _ => (self.duplicate(context, &end.span, &what, places))
+            Ok([]) => self.missing_text(&end.span, &what, text, report),
+            Ok(places) => (self.duplicate(&end.span, &what, places.iter().cloned(), report))
                 .help("lengthen the anchor until it occurs once, or reword the other place"),
+            Err(cause) => report.error(&end.span, format!("this regex is not valid: {cause}")),
         };
-        context.report(fault);
         None
     }
 
-    fn regex_places(
-        &self,
-        context: &mut Context,
-        end: &At<TextOr<Regex>>,
-    ) -> Option<Vec<Range<usize>>> {
-        match regex::RegexBuilder::new(end.as_written())
-            .multi_line(true)
-            .build()
-        {
-            Ok(regex) => {
-                let matches = regex.find_iter(self.source.text()).take(MOST_MATCHES);
-                Some(matches.map(|found| found.range()).collect())
-            }
-            Err(error) => {
-                let error = error.to_string();
-                let cause = error
-                    .lines()
-                    .last()
-                    .unwrap_or_default()
-                    .trim_start_matches("error: ");
-                context
-                    .report(context.fault(&end.span, format!("this regex is not valid: {cause}")));
-                None
-            }
-        }
+    fn regex_places(&self, regex: &str) -> Result<Vec<Span>, String> {
+        let regex = regex::RegexBuilder::new(regex).multi_line(true).build();
+        let regex = regex.map_err(|error| {
+            let last_line = error.to_string().lines().last().map(str::to_owned);
+            last_line.unwrap_or_default().replacen("error: ", "", 1)
+        })?;
+        let matches = regex.find_iter(self.file.text()).take(MOST_MATCHES);
+        Ok(matches.map(|found| found.range()).collect())
     }
 
     fn section(
         &self,
-        context: &mut Context,
         owner: &str,
         path: &At<TextOr<Vec<String>>>,
-    ) -> Option<Range<usize>> {
+        report: &mut Reporter,
+    ) -> Option<Lines> {
         let titles = match &path.value {
             TextOr::Text(title) => std::slice::from_ref(title),
             TextOr::Other(titles) => titles.as_slice(),
         };
-        let (title, parents) = titles
-            .split_last()
-            .map_or(("", titles), |(title, rest)| (title.trim(), rest));
-        if !context.is_phrase("heading", title, &path.span) {
+        let title = titles.last().map_or("", |title| title.trim());
+        if !report.is_phrase("heading", title, &path.span) {
             return None;
         }
-        let same_title = self.headings.get(title).map_or(&[][..], Vec::as_slice);
-        let under = |skips| {
-            same_title
-                .iter()
-                .filter(move |h| self.outline.is_under(h, parents, skips))
+        let under = |skips| -> Vec<Lines> {
+            (self.headings.get(title).into_iter().flatten())
+                .filter(|it| {
+                    self.outline
+                        .is_under(it, &titles[..titles.len() - 1], skips)
+                })
+                .map(|heading| heading.lines.clone())
+                .collect()
         };
-        let found: Vec<&&Heading> = match under(false).count() {
-            1 => under(false).collect(),
-            _ => under(true).collect(),
-        };
+        let direct = Some(under(false)).filter(|found| found.len() == 1);
         let what = format!("the heading {} of {owner}", quoted(&titles.join(" > ")));
-        let fault = match found.as_slice() {
-            [heading] => return Some(heading.lines.clone()),
-            [] => {
-                self.with_nearest_heading(context, self.missing(context, &path.span, &what), title)
-            }
-            _ => {
-                let lines = found.iter().map(|heading| heading.lines.start);
-                (self.duplicate(context, &path.span, &what, self.spans(lines)))
+        match direct.unwrap_or_else(|| under(true)).as_slice() {
+            [lines] => return Some(lines.clone()),
+            [] => self.missing_heading(&path.span, &what, title, report),
+            found => {
+                let places = found.iter().map(|lines| self.file.line_span(lines.start));
+                (self.duplicate(&path.span, &what, places, report))
                     .help("name its parent too, as in `heading = [\"Parent\", \"Title\"]`, or use `from` and `to`")
             }
         };
-        context.report(fault);
         None
     }
 
-    fn block(&self, context: &mut Context, owner: &str, name: &Text) -> Option<Range<usize>> {
+    fn block(&self, owner: &str, name: &Text, report: &mut Reporter) -> Option<Lines> {
         let same_name = self.tags.get(name.as_str()).into_iter().flatten();
         let tags = same_name.map(|&id| &self.outline.tags[id]);
         let (closing, opening): (Vec<_>, Vec<_>) = tags.partition(|tag| tag.closes);
-        let what = format!(
-            "the tag {} of {owner}",
-            quoted(&format!("<{}>", name.value))
-        );
+        let tag = format!("<{}>", name.value);
+        let what = format!("the tag {} of {owner}", quoted(&tag));
         let alone = "each tag must stand alone on its line, outside code fences";
-        let fault = match (opening.as_slice(), closing.as_slice()) {
+        match (opening.as_slice(), closing.as_slice()) {
             ([open], [close]) if open.line < close.line => return Some(open.line..close.line + 1),
-            ([], _) => {
-                let fault = self.missing(context, &name.span, &what);
-                self.with_nearest_lines(context, fault, &format!("<{}>", name.value))
-                    .help(alone)
-            }
-            ([open], [] | [_]) => (context.fault(&name.span, format!("{what} is never closed")))
-                .at_line(self.source, open.line, "it opens here")
+            ([], _) => (self.missing_text(&name.span, &what, &tag, report)).help(alone),
+            ([open], [] | [_]) => (report.error(&name.span, format!("{what} is never closed")))
+                .at_line(self.file, open.line, "it opens here")
                 .help(alone),
             (opening, closing) => {
                 let repeated = if opening.len() > 1 { opening } else { closing };
-                let lines = repeated.iter().map(|tag| tag.line);
-                (self.duplicate(context, &name.span, &what, self.spans(lines)))
+                let places = repeated.iter().map(|tag| self.file.line_span(tag.line));
+                (self.duplicate(&name.span, &what, places, report))
                     .help("rename one of them, or use `from` and `to`")
             }
         };
-        context.report(fault);
         None
     }
 
-    fn spans(&self, lines: impl Iterator<Item = usize>) -> Vec<Range<usize>> {
-        lines
-            .map(|line| self.source.span_of(line..line + 1))
-            .collect()
+    fn duplicate<'r>(
+        &self,
+        span: &Span,
+        what: &str,
+        places: impl ExactSizeIterator<Item = Span>,
+        report: &'r mut Reporter,
+    ) -> &'r mut Diagnostic {
+        let message = match places.len() {
+            MOST_MATCHES.. => format!("{what} is a duplicate: it occurs many times"),
+            count => format!("{what} is a duplicate: it occurs {count} times"),
+        };
+        places.fold(report.error(span, message), |fault, place| {
+            fault.at(self.file, place, "it occurs here")
+        })
     }
 
-    fn missing(&self, context: &Context, span: &Range<usize>, what: &str) -> Diagnostic {
-        let message = format!("{what} is missing from {}", self.source.path().display());
-        (context.fault(span, message))
+    fn missing<'r>(&self, span: &Span, what: &str, report: &'r mut Reporter) -> &'r mut Diagnostic {
+        let message = format!("{what} is missing from {}", self.file.path().display());
+        (report.error(span, message))
             .help("if the prompt was reworded, copy the new text into the manifest")
     }
 
-    fn duplicate(
+    /// Reports text that is not there, with the lines that look most like it.
+    pub fn missing_text<'r>(
         &self,
-        context: &Context,
-        span: &Range<usize>,
+        span: &Span,
         what: &str,
-        places: Vec<Range<usize>>,
-    ) -> Diagnostic {
-        let times = match places.len() {
-            MOST_MATCHES.. => "many".to_owned(),
-            count => count.to_string(),
-        };
-        let fault = context.fault(
-            span,
-            format!("{what} is a duplicate: it occurs {times} times"),
-        );
-        places.into_iter().fold(fault, |fault, place| {
-            fault.at(self.source, place, "it occurs here")
-        })
-    }
-
-    pub fn with_nearest_lines(
-        &self,
-        context: &Context,
-        fault: Diagnostic,
         text: &str,
-    ) -> Diagnostic {
-        if context.faults.len() >= suggest::FAULTS_WITH_HINTS {
-            return fault;
+        report: &'r mut Reporter,
+    ) -> &'r mut Diagnostic {
+        let (file, mut lines) = (self.file, Vec::new());
+        if report.wants_hints() {
+            // A line that another anchor has found is not the one that was reworded.
+            let places = self.substrings.values().flatten();
+            let taken: BTreeSet<usize> = places.map(|place| file.line_of(place.start)).collect();
+            lines = suggest::nearest_lines(file, text, |line| taken.contains(&line));
+            if lines.is_empty() {
+                lines = suggest::nearest_lines(file, text, |_| false);
+            }
         }
-        // A line that another anchor has found is not the one that was reworded.
-        let places = self.substrings.values().flatten();
-        let taken: BTreeSet<usize> = places
-            .map(|place| self.source.line_of(place.start))
-            .collect();
-        let mut lines = suggest::nearest_lines(self.source, text, |line| taken.contains(&line));
-        if lines.is_empty() {
-            lines = suggest::nearest_lines(self.source, text, |_| false);
-        }
+        let fault = self.missing(span, what, report);
         lines.into_iter().fold(fault, |fault, line| {
-            fault.at_line(
-                self.source,
-                line,
-                suggest::nearness("text", self.source.line(line), text),
-            )
+            fault.at_line(file, line, suggest::nearness("text", file.line(line), text))
         })
     }
 
-    fn with_nearest_heading(
+    fn missing_heading<'r>(
         &self,
-        context: &Context,
-        fault: Diagnostic,
+        span: &Span,
+        what: &str,
         title: &str,
-    ) -> Diagnostic {
-        if context.faults.len() >= suggest::FAULTS_WITH_HINTS {
-            return fault;
+        report: &'r mut Reporter,
+    ) -> &'r mut Diagnostic {
+        if !report.wants_hints() {
+            return self.missing(span, what, report);
         }
         let reads_as_title = |line: &usize| {
-            let text = self.source.line(*line).trim();
+            let text = self.file.line(*line).trim();
             text.starts_with('#') && text.trim_matches(['#', ' ']) == title
         };
         if !self.headings.contains_key(title)
-            && let Some(line) = (0..self.source.line_count()).find(reads_as_title)
+            && let Some(line) = (0..self.file.line_count()).find(reads_as_title)
         {
-            return (fault.at_line(self.source, line, "this is not a heading"))
+            return (self.missing(span, what, report))
+                .at_line(self.file, line, "this is not a heading")
                 .help("a heading has a space after its `#`, and stands outside code fences, front matter, lists and quotes");
         }
         // A renamed heading often keeps the old title within it.
-        let score = |heading: &&Heading| {
-            suggest::similarity(title, &heading.title)
-                + f64::from(heading.title.contains(title)) / 2.0
+        let score = |it: &str| suggest::similarity(title, it) + f64::from(it.contains(title)) / 2.0;
+        let headings = self.outline.headings.iter().rev();
+        let scored = headings.map(|heading| (score(&heading.title), heading));
+        let Some((_, nearest)) = scored.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return self.missing_text(span, what, title, report);
         };
-        let scored = self
-            .outline
-            .headings
-            .iter()
-            .rev()
-            .map(|heading| (score(&heading), heading));
-        match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, nearest)) => {
-                let label = suggest::nearness("heading", &nearest.title, title);
-                fault.at_line(self.source, nearest.lines.start, label)
-            }
-            None => self.with_nearest_lines(context, fault, title),
-        }
-    }
-}
-
-impl Outline {
-    /// The headings that answer to each title, as written or without its markup.
-    pub fn headings_by_title(&self) -> HashMap<&str, Vec<&Heading>> {
-        let mut headings = HashMap::<_, Vec<_>>::new();
-        for heading in &self.headings {
-            for title in BTreeSet::from([&*heading.title, &*heading.plain_title]) {
-                headings.entry(title).or_default().push(heading);
-            }
-        }
-        headings
-    }
-
-    /// Whether the heading stands under these titles, outermost first. `skips` allows others between.
-    pub fn is_under(&self, heading: &Heading, parents: &[String], skips: bool) -> bool {
-        let parent_of = |heading: &Heading| heading.parent.map(|id| &self.headings[id]);
-        let mut ancestors = std::iter::successors(parent_of(heading), |heading| parent_of(heading));
-        parents.iter().rev().all(|title| {
-            let has_title = |h: &Heading| h.title == title.trim() || h.plain_title == title.trim();
-            if skips {
-                ancestors.any(has_title)
-            } else {
-                ancestors.next().is_some_and(has_title)
-            }
-        })
+        let label = suggest::nearness("heading", &nearest.title, title);
+        (self.missing(span, what, report)).at_line(self.file, nearest.lines.start, label)
     }
 }

@@ -1,6 +1,8 @@
 //! From the source and its anchors to the core, the guides and the tail.
 
 mod anchors;
+mod excerpt;
+mod keep;
 pub(crate) mod outline;
 
 use std::collections::HashMap;
@@ -8,249 +10,200 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use anchors::Anchors;
+pub(crate) use excerpt::Excerpt;
 use outline::Outline;
 
-use crate::context::Context;
-use crate::diagnostic::quoted;
-use crate::manifest::{Anchor, At, Manifest, Text};
-use crate::{Diagnostic, File};
+use crate::diagnostic::{Reporter, quoted};
+use crate::file::{At, File, Text};
+use crate::ids::GuideId;
+use crate::input::Input;
+use crate::input::manifest::{self, Anchor};
 
-/// Where a line of the source goes. A guide is known by its place in the manifest.
+/// Where a line of the source goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Owner {
     Core,
-    Guide(usize),
+    Guide(GuideId),
     Tail,
 }
 
-/// The text of one part.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Slice {
-    pub text: String,
-    /// Each stretch of the source that it holds, and where that starts in `text`.
-    pub copies: Vec<(Range<usize>, usize)>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Slices {
-    pub source: Arc<File>,
+/// The prompt file, and what is left of it without the guides.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub file: Arc<File>,
     pub outline: Outline,
     /// By line.
     pub owners: Vec<Owner>,
-    pub core: Slice,
-    pub guides: Vec<Slice>,
-    pub tail: Slice,
+    pub core: Excerpt,
+    pub tail: Excerpt,
+}
+
+pub(crate) struct CutGuide {
+    pub name: Text,
+    pub keys: manifest::Guide,
+    /// Empty if its anchor is at fault.
+    pub body: Excerpt,
+}
+
+pub(crate) struct Slices {
+    pub source: Source,
+    /// In source order.
+    pub guides: Vec<CutGuide>,
 }
 
 struct Segment {
     owner: Owner,
+    /// The owner, as a message names it.
+    label: String,
     lines: At<Range<usize>>,
 }
 
-/// Cuts the source. A guide whose anchor is at fault is left empty.
-pub(crate) fn cut(context: &mut Context, manifest: &Manifest, source: Arc<File>) -> Slices {
-    let outline = Outline::new(&source);
-    let describe = |owner| match owner {
-        Owner::Guide(id) => format!("guide {}", quoted(&manifest.guides[id].0)),
-        _ => "the tail".to_owned(),
-    };
-    let declared = declared_anchors(context, manifest);
-    let anchors = Anchors::new(
-        &source,
-        &outline,
-        declared.iter().map(|entry| &entry.1.value),
-    );
-    let mut segments = Vec::new();
-    for (owner, anchor) in &declared {
-        let lines = anchors.resolve(context, &describe(*owner), anchor);
-        segments.extend(lines.map(|lines| Segment {
-            owner: *owner,
-            lines,
-        }));
-    }
-    segments.sort_by_key(|segment| (segment.lines.start, segment.lines.end));
-    check_fences(context, &source, &outline, &segments, describe);
-    drop_overlaps(context, &source, &mut segments, describe);
+pub(crate) fn cut(input: &Input, report: &mut Reporter) -> Slices {
+    let (file, outline) = (&input.source, Outline::new(&input.source));
+    let anchors = Anchors::new(file, &outline, input.manifest.anchors());
+    let (mut guides, mut segments) = find_segments(input, &anchors, report);
+    check_fences(&anchors, &segments, report);
+    drop_overlaps(file, &mut segments, report);
 
-    let mut owners = vec![Owner::Core; source.line_count()];
+    let mut owners = vec![Owner::Core; file.line_count()];
     for segment in &segments {
         owners[segment.lines.value.clone()].fill(segment.owner);
     }
-    for text in &manifest.keep {
-        for lines in kept_blocks(context, &source, &outline, &anchors, text) {
+    for text in &input.manifest.keep {
+        for lines in keep::blocks(&anchors, text, report) {
             owners[lines].fill(Owner::Core);
         }
     }
 
-    let (mut core, mut tail) = (Slice::default(), Slice::default());
-    let mut guides = vec![Slice::default(); manifest.guides.len()];
-    core.push_segment(
-        &source,
-        (0..owners.len()).filter(|&line| owners[line] == Owner::Core),
-    );
-    for Segment { owner, lines } in &segments {
-        let slice = match owner {
-            Owner::Guide(id) => &mut guides[*id],
+    let owned = |lines: Range<usize>, owner| {
+        lines.filter({
+            let owners = &owners;
+            move |&line| owners[line] == owner
+        })
+    };
+    let core = Excerpt::new(file, owned(0..owners.len(), Owner::Core));
+    let mut tail = Excerpt::new(file, 0..0);
+    for Segment { owner, lines, .. } in &segments {
+        let excerpt = match owner {
+            Owner::Guide(id) => &mut guides[id.0].body,
             _ => &mut tail,
         };
-        slice.push_segment(
-            &source,
-            lines.value.clone().filter(|&line| owners[line] == *owner),
-        );
+        excerpt.push(owned(lines.value.clone(), *owner));
     }
-    for Segment { owner, lines } in &segments {
-        if matches!(*owner, Owner::Guide(id) if guides[id].text.is_empty()) {
-            let fault = (context.fault(&lines.span, format!("{} is empty", describe(*owner))))
-                .at_line(&source, lines.start, "it starts here");
-            context.report(fault.help("its lines are all blank, or kept in the core by `keep`"));
+    for segment in &segments {
+        if matches!(segment.owner, Owner::Guide(id) if guides[id.0].body.text.is_empty()) {
+            (report.error(&segment.lines.span, format!("{} is empty", segment.label)))
+                .at_line(file, segment.lines.start, "it starts here")
+                .help("its lines are all blank, or kept in the core by `keep`");
         }
     }
-    let slices = Slices {
-        source,
+    let bodies = guides.iter().map(|guide| &guide.body);
+    check_lossless(file, bodies.chain([&core, &tail]), report);
+    let source = Source {
+        file: Arc::clone(file),
         outline,
         owners,
         core,
-        guides,
         tail,
     };
-    context.faults.extend(slices.find_lost_line());
-    slices
+    Slices { source, guides }
 }
 
-fn declared_anchors(context: &mut Context, manifest: &Manifest) -> Vec<(Owner, At<Anchor>)> {
-    let mut declared = Vec::new();
-    for (id, (name, guide)) in manifest.guides.iter().enumerate() {
-        let own = guide.own_anchor(name);
-        if own.is_some() != guide.segments.is_empty() {
-            let problem = if own.is_some() {
-                "both an anchor and `segments`"
-            } else {
-                "no anchor"
-            };
-            let help = "give it one of `heading`, `tag`, `from` with `to`, or `segments`";
-            context.fail(
-                &name.span,
-                format!("guide {} has {problem}", quoted(name)),
-                help,
-            );
-            continue;
-        }
-        let anchors = own.into_iter().chain(guide.segments.iter().cloned());
-        declared.extend(anchors.map(|anchor| (Owner::Guide(id), anchor)));
+/// The guides, still without their text, and all segments. Both are in source order.
+fn find_segments(
+    input: &Input,
+    anchors: &Anchors,
+    report: &mut Reporter,
+) -> (Vec<CutGuide>, Vec<Segment>) {
+    let mut found = Vec::new();
+    for (name, keys) in input.manifest.guides.iter() {
+        let label = format!("guide {}", quoted(name));
+        let lines: Vec<_> = (guide_anchors(name, keys, report).iter())
+            .filter_map(|anchor| anchors.resolve(&label, anchor, report))
+            .collect();
+        let (name, keys, body) = (name.clone(), keys.clone(), Excerpt::new(anchors.file, 0..0));
+        found.push((CutGuide { name, keys, body }, label, lines));
     }
-    let tails = manifest.tail.iter().flat_map(|tail| &tail.0);
-    declared.extend(tails.map(|anchor| (Owner::Tail, anchor.clone())));
-    declared
+    found.sort_by_cached_key(|(.., lines)| lines.iter().map(|lines| lines.start).min());
+
+    let (mut guides, mut segments) = (Vec::new(), Vec::new());
+    let mut add = |owner, label: &str, lines| {
+        let label = label.to_owned();
+        segments.push(Segment {
+            owner,
+            label,
+            lines,
+        });
+    };
+    for (guide, label, lines) in found {
+        let owner = Owner::Guide(GuideId(guides.len()));
+        lines.into_iter().for_each(|it| add(owner, &label, it));
+        guides.push(guide);
+    }
+    let tails = input.manifest.tail.0.iter();
+    let tails = tails.filter_map(|anchor| anchors.resolve("the tail", anchor, report));
+    tails.for_each(|lines| add(Owner::Tail, "the tail", lines));
+    segments.sort_by_key(|segment| (segment.lines.start, segment.lines.end));
+    (guides, segments)
 }
 
-fn check_fences(
-    context: &mut Context,
-    source: &Arc<File>,
-    outline: &Outline,
-    segments: &[Segment],
-    describe: impl Fn(Owner) -> String,
-) {
-    for Segment { owner, lines } in segments {
+fn guide_anchors(name: &Text, keys: &manifest::Guide, report: &mut Reporter) -> Vec<At<Anchor>> {
+    let problem = match (keys.own_anchor(name), keys.segments.as_slice()) {
+        (Some(own), []) => return vec![own],
+        (Some(_), _) => "both an anchor and `segments`",
+        (None, []) => "no anchor",
+        (None, segments) => return segments.to_vec(),
+    };
+    let fault = report.error(&name.span, format!("guide {} has {problem}", quoted(name)));
+    fault.help("give it one of `heading`, `tag`, `from` with `to`, or `segments`");
+    Vec::new()
+}
+
+fn check_fences(anchors: &Anchors, segments: &[Segment], report: &mut Reporter) {
+    for Segment { label, lines, .. } in segments {
         for cut in [lines.start, lines.end] {
-            if let Some(fence) = outline.fence(cut).filter(|fence| fence.start < cut) {
-                let message = format!("{} cuts inside a code fence", describe(*owner));
-                let fault = (context.fault(&lines.span, message))
-                    .at_line(source, cut, "the cut is before this line")
-                    .at_line(source, fence.start, "the fence opens here");
-                context.report(fault.help("move the anchor out of the fence, or close the fence"));
+            if let Some(fence) = anchors.outline.fence(cut).filter(|fence| fence.start < cut) {
+                (report.error(&lines.span, format!("{label} cuts inside a code fence")))
+                    .at_line(anchors.file, cut, "the cut is before this line")
+                    .at_line(anchors.file, fence.start, "the fence opens here")
+                    .help("move the anchor out of the fence, or close the fence");
             }
         }
     }
 }
 
 /// Reports and removes each segment that starts inside an earlier one.
-fn drop_overlaps(
-    context: &mut Context,
-    source: &Arc<File>,
-    segments: &mut Vec<Segment>,
-    describe: impl Fn(Owner) -> String,
-) {
+fn drop_overlaps(file: &Arc<File>, segments: &mut Vec<Segment>, report: &mut Reporter) {
     segments.dedup_by(|later, earlier| {
         let overlaps = later.lines.start < earlier.lines.end;
         if overlaps {
-            let (this, other) = (describe(later.owner), describe(earlier.owner));
-            let fault = (context.fault(&later.lines.span, format!("{this} overlaps {other}")))
-                .at(&context.manifest, earlier.lines.span.clone(), "the other anchor")
-                .at_line(source, earlier.lines.start, format!("{other} starts here"))
-                .at_line(source, later.lines.start, format!("{this} starts inside it"));
-            context.report(fault.help("a line has one owner: end the first segment earlier, and use `requires` to share rules"));
+            let (this, other) = (&later.label, &earlier.label);
+            (report.error(&later.lines.span, format!("{this} overlaps {other}")))
+                .also(&earlier.lines.span, "the other anchor")
+                .at_line(file, earlier.lines.start, format!("{other} starts here"))
+                .at_line(file, later.lines.start, format!("{this} starts inside it"))
+                .help("a line has one owner: end the first segment earlier, and use `requires` to share rules");
         }
         overlaps
     });
 }
 
-/// The lines of every block that has this text, however it is wrapped.
-fn kept_blocks(
-    context: &mut Context,
-    source: &File,
-    outline: &Outline,
-    anchors: &Anchors,
-    text: &Text,
-) -> Vec<Range<usize>> {
-    if !context.is_phrase("`keep` text", text, &text.span) {
-        return Vec::new();
-    }
-    let words: Vec<String> = text.split_whitespace().map(regex::escape).collect();
-    let pattern = regex::Regex::new(&words.join(r"\s+")).ok();
-    let places = pattern
-        .iter()
-        .flat_map(|pattern| pattern.find_iter(source.text()));
-    let mut blocks = Vec::new();
-    for line in places.flat_map(|place| source.lines_of(place.range())) {
-        let mut block = outline.block(line);
-        // Its blank line goes with it, so that it stays a paragraph of its own.
-        let is_set_off = |line| line < source.line_count() && source.is_blank(line);
-        block.end += usize::from(is_set_off(block.end) && is_set_off(block.start.wrapping_sub(1)));
-        blocks.extend((blocks.last() != Some(&block)).then_some(block));
-    }
-    if blocks.is_empty() {
-        let message = format!(
-            "the `keep` text {} is missing from {}",
-            quoted(text),
-            source.path().display()
-        );
-        let fault = context
-            .fault(&text.span, message)
-            .help("if the rule was reworded, copy the new text into `keep`");
-        context.report(anchors.with_nearest_lines(context, fault, text));
-    }
-    blocks
-}
-
-impl Slice {
-    /// Appends lines of the source after a blank line, without the blank ones at their edges.
-    fn push_segment(&mut self, source: &File, lines: impl Iterator<Item = usize>) {
-        let mut lines: Vec<usize> = lines.skip_while(|&line| source.is_blank(line)).collect();
-        while lines.pop_if(|line| source.is_blank(*line)).is_some() {}
-        let mut separator = if self.text.is_empty() { "" } else { "\n\n" };
-        for run in lines.chunk_by(|a, b| a + 1 == *b) {
-            let span = source.span_of(run[0]..run[run.len() - 1] + 1);
-            self.text.push_str(std::mem::replace(&mut separator, "\n"));
-            self.copies.push((span.clone(), self.text.len()));
-            self.text.push_str(&source.text()[span]);
+/// The proof that nothing was lost: the parts and the source have the same non-blank lines,
+/// equally often. It reads only their final text, so it does not rest on the cutting above.
+fn check_lossless<'a>(
+    file: &'a File,
+    parts: impl Iterator<Item = &'a Excerpt>,
+    report: &mut Reporter,
+) {
+    let texts = parts.map(|part| (part.text.as_str(), -1));
+    let mut balance: HashMap<&str, i64> = HashMap::new();
+    for (text, sign) in texts.chain([(file.text(), 1)]) {
+        for line in text.split('\n').filter(|line| !line.trim().is_empty()) {
+            *balance.entry(line).or_default() += sign;
         }
     }
-}
-
-impl Slices {
-    /// The proof that nothing was lost: the parts and the source have the same non-blank lines,
-    /// equally often. It reads only their final text, so it does not rest on the cutting above.
-    fn find_lost_line(&self) -> Option<Diagnostic> {
-        let parts = [&self.core, &self.tail].into_iter().chain(&self.guides);
-        let texts = parts.map(|part| (part.text.as_str(), -1));
-        let mut balance: HashMap<&str, i64> = HashMap::new();
-        for (text, sign) in texts.chain([(self.source.text(), 1)]) {
-            for line in text.split('\n').filter(|line| !line.trim().is_empty()) {
-                *balance.entry(line).or_default() += sign;
-            }
-        }
-        let (line, _) = balance.into_iter().filter(|entry| entry.1 != 0).min()?;
+    if let Some((line, _)) = balance.into_iter().filter(|entry| entry.1 != 0).min() {
         let message = format!("the line {} was lost or repeated in slicing", quoted(line));
-        Some(Diagnostic::error(message).help("this is a bug in promptfold; please report it"))
+        (report.fault(message)).help("this is a bug in promptfold; please report it");
     }
 }

@@ -1,11 +1,11 @@
 //! The structure of a prompt: Markdown headings, XML-style blocks, code and paragraphs.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
-use crate::File;
+use crate::file::File;
 
 /// A heading's section.
 #[derive(Clone, Debug)]
@@ -53,6 +53,31 @@ impl Outline {
         outline.read_tags(file);
         outline.close_sections(file.line_count());
         outline
+    }
+
+    /// The headings that answer to each title, as written or without its markup.
+    pub fn headings_by_title(&self) -> HashMap<&str, Vec<&Heading>> {
+        let mut headings = HashMap::<_, Vec<_>>::new();
+        for heading in &self.headings {
+            for title in BTreeSet::from([&*heading.title, &*heading.plain_title]) {
+                headings.entry(title).or_default().push(heading);
+            }
+        }
+        headings
+    }
+
+    /// Whether the heading stands under these titles, outermost first. `skips` allows others between.
+    pub fn is_under(&self, heading: &Heading, parents: &[String], skips: bool) -> bool {
+        let parent_of = |heading: &Heading| heading.parent.map(|id| &self.headings[id]);
+        let mut ancestors = std::iter::successors(parent_of(heading), |heading| parent_of(heading));
+        parents.iter().rev().all(|title| {
+            let has_title = |h: &Heading| h.title == title.trim() || h.plain_title == title.trim();
+            if skips {
+                ancestors.any(has_title)
+            } else {
+                ancestors.next().is_some_and(has_title)
+            }
+        })
     }
 
     /// The paragraph, list item or code block that holds a line.

@@ -2,14 +2,13 @@
 
 use promptfold::{Prompt, Rendered};
 
-use crate::context::Context;
-use crate::diagnostic::quoted;
-use crate::manifest::At;
-use crate::plan::Plan;
+use crate::diagnostic::{Reporter, quoted};
+use crate::file::At;
+use crate::ir::Ir;
 
 /// Returns whether anything can be rendered at all.
-pub(super) fn check(context: &mut Context, plan: &Plan, prompt: &Prompt) -> bool {
-    let budget = &plan.manifest.budget;
+pub(super) fn check(ir: &Ir, prompt: &Prompt, report: &mut Reporter) -> bool {
+    let budget = &ir.budget;
     if budget.max_chars.is_none() && budget.max_tokens.is_none() && budget.guide_chars.is_none() {
         return true;
     }
@@ -22,7 +21,7 @@ pub(super) fn check(context: &mut Context, plan: &Plan, prompt: &Prompt) -> bool
     let Ok(standing) = least.render() else {
         return true;
     };
-    if let Some((key, size, limit)) = excess(plan, &standing) {
+    if let Some((key, size, limit)) = excess(ir, &standing) {
         let message = format!(
             "the text that is never dropped has {size}, but {key} is {}",
             limit.value
@@ -35,14 +34,14 @@ pub(super) fn check(context: &mut Context, plan: &Plan, prompt: &Prompt) -> bool
             "raise it, move text into guides, or give a module a `drop` level; in characters: {}",
             sizes.join(", ")
         );
-        context.fail(&limit.span, message, help);
+        report.error(&limit.span, message).help(help);
         return key != "max_chars";
     }
-    for name in plan.manifest.guides.names() {
+    for name in ir.guides.iter().map(|guide| &guide.name) {
         let Ok(with_guide) = least.clone().with(name.as_str()).render() else {
             continue;
         };
-        let Some((key, size, limit)) = excess(plan, &with_guide) else {
+        let Some((key, size, limit)) = excess(ir, &with_guide) else {
             continue;
         };
         let others: Vec<&str> = with_guide
@@ -60,19 +59,16 @@ pub(super) fn check(context: &mut Context, plan: &Plan, prompt: &Prompt) -> bool
             quoted(name),
             limit.value
         );
-        let fault = context.fault(&name.span, message).at(
-            &context.manifest,
-            limit.span.clone(),
-            "the limit",
-        );
-        context.report(fault.help("raise the limit, or split the guide"));
+        (report.error(&name.span, message))
+            .also(&limit.span, "the limit")
+            .help("raise the limit, or split the guide");
     }
     true
 }
 
 /// The first limit that this text is over: its key, the size in words, and its value.
-fn excess<'p>(plan: &'p Plan, text: &Rendered) -> Option<(&'static str, String, &'p At<usize>)> {
-    let budget = &plan.manifest.budget;
+fn excess<'p>(ir: &'p Ir, text: &Rendered) -> Option<(&'static str, String, &'p At<usize>)> {
+    let budget = &ir.budget;
     let guides = text.parts().filter(|part| part.kind().is_guide());
     let sizes = [
         (

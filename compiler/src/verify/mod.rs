@@ -7,20 +7,18 @@ pub use checks::{CheckOutcome, PartSize};
 
 use promptfold::Prompt;
 
-use crate::context::Context;
-use crate::plan::Plan;
+use crate::diagnostic::Reporter;
+use crate::ir::Ir;
 
-pub(crate) fn run(context: &mut Context, plan: &Plan, prompt: &Prompt) -> Vec<CheckOutcome> {
-    if prompt.source() != plan.slices.source.text() {
-        let fault = crate::Diagnostic::error("full mode does not give the source back");
-        context.report(fault.help("this is a bug in promptfold; please report it"));
+pub(crate) fn run(ir: &Ir, prompt: &Prompt, report: &mut Reporter) -> Vec<CheckOutcome> {
+    if prompt.source() != ir.source.file.text() {
+        let fault = report.fault("full mode does not give the source back");
+        fault.help("this is a bug in promptfold; please report it");
     }
     // Every check would fail for the same reason.
-    if !fit::check(context, plan, prompt) {
+    if !fit::check(ir, prompt, report) {
         return Vec::new();
     }
-    let checks = plan.manifest.checks.iter();
-    checks
-        .filter_map(|check| checks::run(context, plan, prompt, check))
-        .collect()
+    let run = |check| checks::run(ir, prompt, check, report);
+    ir.checks.iter().filter_map(run).collect()
 }

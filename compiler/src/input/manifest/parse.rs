@@ -6,22 +6,21 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeArray, DeTable, DeValue, Deserializer};
 
-use super::Manifest;
-use crate::context::Context;
-use crate::diagnostic::quoted;
-use crate::suggest;
+use super::keys::Manifest;
+use crate::diagnostic::{Reporter, quoted, suggest};
+use crate::file::File;
+use crate::limits::{ENTRIES, EXAMPLES};
 
 /// Each wrong key costs one more pass over the manifest.
 const MOST_PASSES: usize = 30;
 
 /// `None` if the manifest is too broken to go on with. Misspelt keys are reported and corrected.
-pub(crate) fn parse(context: &mut Context) -> Option<Manifest> {
-    let file = context.manifest.clone();
+pub(crate) fn parse(file: &File, report: &mut Reporter) -> Option<Manifest> {
     let mut root = match DeTable::parse(file.text()) {
         Ok(root) => root,
         Err(error) => {
             let message = format!("the manifest is not valid TOML: {}", error.message());
-            context.report(context.fault(&error.span().unwrap_or_default(), message));
+            report.error(&error.span().unwrap_or_default(), message);
             return None;
         }
     };
@@ -29,7 +28,9 @@ pub(crate) fn parse(context: &mut Context) -> Option<Manifest> {
     let mut is_whole = true;
     for _ in 0..MOST_PASSES {
         let error = match Manifest::deserialize(Deserializer::from(root.clone())) {
-            Ok(manifest) => return is_whole.then_some(manifest),
+            Ok(manifest) => {
+                return (is_whole && is_within_limits(&manifest, report)).then_some(manifest);
+            }
             Err(error) => error,
         };
         let span = error.span().unwrap_or_default();
@@ -37,18 +38,15 @@ pub(crate) fn parse(context: &mut Context) -> Option<Manifest> {
         if let Some((key, known)) = unknown_key(error.message()) {
             correction = suggest::nearest_name(key, known.clone());
             let help = suggest::name_help(key, known);
-            context.fail(&span, format!("unknown key {}", quoted(key)), help);
+            (report.error(&span, format!("unknown key {}", quoted(key)))).help(help);
         } else if let Some(key) = error.message().strip_prefix("missing field ") {
             if is_whole {
-                context.fail(
-                    &span,
-                    format!("the key {key} is missing"),
-                    "add it to this table",
-                );
+                let message = format!("the key {key} is missing");
+                report.error(&span, message).help("add it to this table");
             }
             return None;
         } else {
-            context.report(context.fault(&span, error.message()));
+            report.error(&span, error.message());
             is_whole = false;
         }
         if !replace_entry(root.get_mut(), &span, correction) {
@@ -56,6 +54,26 @@ pub(crate) fn parse(context: &mut Context) -> Option<Manifest> {
         }
     }
     None
+}
+
+fn is_within_limits(manifest: &Manifest, report: &mut Reporter) -> bool {
+    let (guides, intents) = (|| manifest.guides.values(), || manifest.intents.values());
+    let texts = manifest.keep.len() + manifest.literal.len();
+    let keywords = intents().map(|it| it.keywords.len() + it.unless.len());
+    let counts = [
+        ("guides", manifest.guides.len()),
+        ("intents", manifest.intents.len()),
+        ("modules", manifest.modules.len()),
+        ("slots", manifest.slots.len()),
+        ("variables", manifest.variables.len()),
+        ("checks", manifest.checks.len()),
+        ("`keep` and `literal` texts", texts),
+        ("segments", guides().map(|it| it.segments.len()).sum()),
+        ("tools", guides().map(|it| it.tools.len()).sum()),
+        ("patterns", intents().map(|it| it.patterns.len()).sum()),
+    ];
+    (counts.into_iter()).all(|(what, count)| report.is_within(what, count, ENTRIES))
+        && report.is_within("keywords", keywords.sum(), EXAMPLES)
 }
 
 fn wrap_single_tail(root: &mut DeTable) {

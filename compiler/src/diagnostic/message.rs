@@ -1,4 +1,4 @@
-//! Faults and warnings, with their places in the manifest and in the prompt.
+//! One fault or warning, with its places, and how it is printed.
 
 use std::fmt;
 use std::ops::Range;
@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{Advice, File};
+use super::kinds::Advice;
+use crate::file::File;
 
 /// Past these, more of the same would only bury the first ones.
 const SHOWN_FAULTS: usize = 200;
@@ -27,7 +28,7 @@ impl Place {
 
     /// The span's start and end within its first line.
     fn columns(&self) -> Range<usize> {
-        let line = self.file.span_of(self.line()..self.line() + 1);
+        let line = self.file.line_span(self.line());
         let text = self.file.line(self.line());
         let within = |at: usize| text.floor_char_boundary(at.saturating_sub(line.start));
         within(self.span.start)..within(self.span.end)
@@ -46,52 +47,57 @@ pub struct Diagnostic {
     message: String,
     places: Vec<Place>,
     unshown_places: usize,
-    help: Option<String>,
-    pub(crate) advice: Option<Advice>,
+    pub(crate) help: Option<String>,
+    advice: Option<Advice>,
     is_error: bool,
 }
 
 impl Diagnostic {
-    pub(crate) fn error(message: impl Into<String>) -> Self {
+    /// A warning of this kind, or else a fault.
+    pub(super) fn new(message: impl Into<String>, advice: Option<Advice>) -> Self {
         Self {
             message: message.into(),
             places: Vec::new(),
             unshown_places: 0,
             help: None,
-            advice: None,
-            is_error: true,
-        }
-    }
-
-    pub(crate) fn warning(advice: Advice, message: impl Into<String>) -> Self {
-        Self {
-            advice: Some(advice),
-            is_error: false,
-            ..Self::error(message)
+            advice,
+            is_error: advice.is_none(),
         }
     }
 
     /// Adds a place. The first is the one to mend.
     pub(crate) fn at(
-        mut self,
+        &mut self,
         file: &Arc<File>,
         span: Range<usize>,
         note: impl Into<String>,
-    ) -> Self {
-        if self.places.len() == SHOWN_PLACES {
-            self.unshown_places += 1;
-            return self;
-        }
+    ) -> &mut Self {
         let (file, note) = (Arc::clone(file), note.into());
-        self.places.push(Place { file, span, note });
+        match self.places.len() {
+            SHOWN_PLACES => self.unshown_places += 1,
+            _ => self.places.push(Place { file, span, note }),
+        }
         self
     }
 
-    pub(crate) fn at_line(self, file: &Arc<File>, line: usize, note: impl Into<String>) -> Self {
-        self.at(file, file.span_of(line..line + 1), note)
+    pub(crate) fn at_line(
+        &mut self,
+        file: &Arc<File>,
+        line: usize,
+        note: impl Into<String>,
+    ) -> &mut Self {
+        self.at(file, file.line_span(line), note)
     }
 
-    pub(crate) fn help(mut self, help: impl Into<String>) -> Self {
+    /// Adds a place in the same file as the first.
+    pub(crate) fn also(&mut self, span: &Range<usize>, note: &str) -> &mut Self {
+        match self.places.first() {
+            Some(first) => self.at(&Arc::clone(&first.file), span.clone(), note),
+            None => self,
+        }
+    }
+
+    pub(crate) fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
         self
     }
@@ -211,20 +217,21 @@ impl Faults {
         });
         if list.len() > SHOWN_FAULTS {
             let more = list.split_off(SHOWN_FAULTS).len();
-            list.push(Diagnostic::error(format!("there are {more} more faults")));
+            list.push(Diagnostic::new(
+                format!("there are {more} more faults"),
+                None,
+            ));
         }
         Self { list }
+    }
+
+    pub(crate) fn one(message: impl Into<String>) -> Self {
+        Self::new(vec![Diagnostic::new(message, None)])
     }
 
     /// Each fault, by file and place.
     pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter()
-    }
-}
-
-impl From<Diagnostic> for Faults {
-    fn from(fault: Diagnostic) -> Self {
-        Self::new(vec![fault])
     }
 }
 

@@ -2,34 +2,13 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, Range};
+use std::ops::Deref;
 
 use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// A value, and where it stands in the manifest.
-#[derive(Clone, Debug)]
-pub(crate) struct At<T> {
-    pub value: T,
-    pub span: Range<usize>,
-}
-
-impl<T> At<T> {
-    /// Another value at the same place.
-    pub fn with<U>(&self, value: U) -> At<U> {
-        let span = self.span.clone();
-        At { value, span }
-    }
-}
-
-impl<T> Deref for At<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.value
-    }
-}
+use crate::file::At;
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for At<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -47,6 +26,10 @@ pub(crate) struct Named<T>(Vec<(At<String>, T)>);
 impl<T> Named<T> {
     pub fn names(&self) -> impl Iterator<Item = &At<String>> + Clone {
         self.0.iter().map(|entry| &entry.0)
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().map(|entry| &entry.1)
     }
 }
 
@@ -136,6 +119,12 @@ impl<'de> Deserialize<'de> for DropLevel {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct OneOrMany<T>(pub Vec<T>);
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
 
 #[cfg(feature = "schema")]
 mod schema {

@@ -1,14 +1,10 @@
-//! The manifest as it is written. The doc comments here are the JSON Schema's descriptions.
-
-mod parse;
-mod shapes;
+//! The manifest's tables and keys. The doc comments here are the JSON Schema's descriptions.
 
 use serde::Deserialize;
 
-pub(crate) use parse::parse;
-pub(crate) use shapes::{At, DropLevel, Named, OneOrMany, TextOr};
-
-use crate::Advice;
+use super::shapes::{DropLevel, Named, OneOrMany, TextOr};
+use crate::diagnostic::Advice;
+use crate::file::{At, Text};
 
 /// Derives what every table of the manifest needs.
 macro_rules! tables {
@@ -19,8 +15,6 @@ macro_rules! tables {
         $table
     )*};
 }
-
-pub(crate) type Text = At<String>;
 
 tables! {
     /// Says how promptfold cuts a system prompt into a core and guides.
@@ -38,7 +32,8 @@ tables! {
         #[serde(default)]
         pub literal: Vec<Text>,
         /// Changing sections, such as the date, to move behind the guides.
-        pub tail: Option<OneOrMany<At<Anchor>>>,
+        #[serde(default)]
+        pub tail: OneOrMany<At<Anchor>>,
         /// A JSON tool list in OpenAI's, Anthropic's or MCP's shape.
         pub tool_schemas: Option<Text>,
         /// The limits on each request.
@@ -285,11 +280,13 @@ impl Guide {
     }
 }
 
-impl TextOr<Regex> {
-    pub fn as_written(&self) -> &str {
-        match self {
-            Self::Text(text) | Self::Other(Regex { regex: text }) => text,
-        }
+impl Manifest {
+    /// Every anchor, of guides and of the tail.
+    pub fn anchors(&self) -> impl Iterator<Item = Anchor> {
+        let own = (self.guides.iter()).filter_map(|(name, guide)| guide.own_anchor(name));
+        let segments = self.guides.values().flat_map(|guide| &guide.segments);
+        let all = own.chain(segments.chain(&self.tail.0).cloned());
+        all.map(|anchor| anchor.value)
     }
 }
 

@@ -6,11 +6,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::GuidePlan;
-use crate::context::Context;
-use crate::diagnostic::quoted;
-use crate::manifest::Manifest;
-use crate::{Diagnostic, File, limits};
+use crate::diagnostic::{Reporter, quoted};
+use crate::file::File;
+use crate::limits;
 
 const NO_PARAMETERS: &str = r#"{"type":"object","properties":{}}"#;
 
@@ -43,78 +41,47 @@ struct Entry<'a> {
     strict: Option<bool>,
 }
 
-/// Reads the list, and reports each tool of a guide that is not in it.
-pub(super) fn read(
-    context: &mut Context,
-    manifest: &Manifest,
-    guides: &[GuidePlan],
-) -> Option<Vec<ListedTool>> {
-    let file = context.read(manifest.tool_schemas.as_ref()?)?;
-    let entries = entries(&file)
-        .map_err(|fault| context.report(*fault))
-        .ok()?;
-    context
-        .faults
-        .extend(limits::check("listed tools", entries.len(), limits::ENTRIES).err());
+pub(crate) struct ToolList {
+    pub file: Arc<File>,
+    pub tools: Vec<ListedTool>,
+}
+
+pub(super) fn read(file: Arc<File>, report: &mut Reporter) -> Option<ToolList> {
+    let entries = entries(&file, report)?;
+    report.is_within("listed tools", entries.len(), limits::ENTRIES);
     let (mut tools, mut names) = (Vec::new(), BTreeSet::new());
     for raw in entries.into_iter().take(limits::ENTRIES) {
         let is_new = |tool: ListedTool| match names.insert(tool.name.clone()) {
             true => Ok(tool),
             false => Err(format!("the tool {} is listed twice", quoted(&tool.name))),
         };
+        let start = raw.get().as_ptr().addr() - file.text().as_ptr().addr();
         match tool(raw).and_then(is_new) {
             Ok(tool) => tools.push(tool),
-            Err(message) => {
-                let start = raw.get().as_ptr().addr() - file.text().as_ptr().addr();
-                context.report(Diagnostic::error(message).at(
-                    &file,
-                    start..start + raw.get().len(),
-                    "",
-                ));
-            }
+            Err(cause) => _ = (report.fault(cause)).at(&file, start..start + raw.get().len(), ""),
         }
     }
-    for entry in guides.iter().flat_map(|guide| &guide.tools) {
-        let has_prefix = |prefix: String| {
-            names
-                .range(prefix.clone()..)
-                .next()
-                .is_some_and(|name| name.starts_with(&prefix))
-        };
-        let is_listed = match entry.name.ends_with('*') {
-            true => has_prefix(entry.stem().to_owned()),
-            false => names.contains(entry.stem()) || has_prefix(format!("{}.", entry.stem())),
-        };
-        if !is_listed {
-            let message = format!(
-                "the tool {} is not in {}",
-                quoted(&entry.name),
-                file.path().display()
-            );
-            context.misnamed(message, &entry.name, names.iter().map(String::as_str));
-        }
-    }
-    Some(tools)
+    Some(ToolList { file, tools })
 }
 
-fn entries(file: &Arc<File>) -> Result<Vec<&RawValue>, Box<Diagnostic>> {
-    let mut list: &RawValue = serde_json::from_str(file.text()).map_err(|error| {
-        let line = file.span_of(error.line().saturating_sub(1)..error.line());
+fn entries<'a>(file: &'a Arc<File>, report: &mut Reporter) -> Option<Vec<&'a RawValue>> {
+    let invalid = |error: serde_json::Error| {
+        let line = file.line_span(error.line().saturating_sub(1));
         let at = (line.start + error.column().saturating_sub(1)).min(line.end);
-        Diagnostic::error(format!("the tool list is not valid JSON: {error}")).at(
-            file,
-            at..at + 1,
-            "",
-        )
-    })?;
+        let message = format!("the tool list is not valid JSON: {error}");
+        report.fault(message).at(file, at..at + 1, "");
+    };
+    let mut list: &RawValue = serde_json::from_str(file.text()).map_err(invalid).ok()?;
     // At most `result`, then `tools`.
     for _ in 0..2 {
         list = serde_json::from_str(list.get()).map_or(list, |wrapper: Wrapper| wrapper.tools);
     }
-    serde_json::from_str(list.get()).map_err(|_| {
-        let fault = Diagnostic::error("this is not a list of tools").at_line(file, 0, "");
-        Box::new(fault.help("give a JSON array, or an object with one under `tools`"))
-    })
+    let no_list = |_| {
+        (report.fault("this is not a list of tools"))
+            .at_line(file, 0, "")
+            .help("give a JSON array, or an object with one under `tools`");
+    };
+    serde_json::from_str(list.get()).map_err(no_list).ok()
 }
 
 fn tool(raw: &RawValue) -> Result<ListedTool, String> {

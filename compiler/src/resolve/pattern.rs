@@ -11,22 +11,23 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::{start, syntax};
 use regex_syntax::ast::{self, AssertionKind, Ast, ClassPerlKind, ClassSetItem};
 
-use crate::context::Context;
+use crate::diagnostic::Reporter;
+use crate::file::Text;
+use crate::ir::Pattern;
 use crate::limits::PATTERN_MEMORY;
-use crate::manifest::Text;
 
 const FAILED: u16 = 0;
 const MATCHED: u16 = 1;
 const START: u16 = 2;
 
-pub(super) fn compile(context: &mut Context, pattern: &Text) -> Option<Vec<u8>> {
-    if !context.is_phrase("pattern", pattern, &pattern.span) {
+pub(super) fn compile(pattern: &Text, report: &mut Reporter) -> Option<Pattern> {
+    if !report.is_phrase("pattern", pattern, &pattern.span) {
         return None;
     }
     let table = for_folded_text(pattern).and_then(|pattern| build(&pattern));
-    let report =
-        |cause| context.report(context.fault(&pattern.span, format!("this pattern {cause}")));
-    table.map_err(report).ok()
+    let fail = |cause| _ = report.error(&pattern.span, format!("this pattern {cause}"));
+    let (text, automaton) = (pattern.value.clone(), table.map_err(fail).ok()?);
+    Some(Pattern { text, automaton })
 }
 
 /// Makes `\b`, `\w` and `\d` ASCII while `.` and classes stay Unicode, and folds wide literals.

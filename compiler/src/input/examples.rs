@@ -4,11 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::IntentPlan;
-use crate::context::Context;
-use crate::diagnostic::quoted;
-use crate::manifest::Manifest;
-use crate::{Diagnostic, File, limits, suggest};
+use crate::diagnostic::{Reporter, quoted, suggest};
+use crate::file::File;
+use crate::limits;
 
 /// What a header line may call the two columns.
 const LABEL_COLUMNS: [&str; 6] = ["intent", "label", "guide", "class", "category", "意图"];
@@ -35,44 +33,10 @@ pub struct Example {
     pub(crate) span: Range<usize>,
 }
 
-pub(super) fn gather(
-    context: &mut Context,
-    manifest: &Manifest,
-    intents: &[IntentPlan],
-) -> Vec<Example> {
-    let mut examples = Vec::new();
-    for (name, intent) in manifest.intents.iter() {
-        examples.extend(intent.examples.iter().map(|query| Example {
-            intent: Some(name.value.clone()),
-            query: query.value.clone(),
-            file: context.manifest.clone(),
-            span: query.span.clone(),
-        }));
-    }
-    if let Some(file) = manifest
-        .router
-        .examples
-        .as_ref()
-        .and_then(|path| context.read(path))
-    {
-        let names: Vec<&str> = intents.iter().map(|intent| intent.name.as_str()).collect();
-        examples.extend(parse(&file, &names, &mut context.faults));
-    }
-    context
-        .faults
-        .extend(limits::check("examples", examples.len(), limits::EXAMPLES).err());
-    examples
-}
-
 /// Skips blank lines and `#` comments. A header line says which columns to read.
 /// A label may differ from its intent in case.
-pub(crate) fn parse(
-    file: &Arc<File>,
-    intents: &[&str],
-    faults: &mut Vec<Diagnostic>,
-) -> Vec<Example> {
-    if let Err(fault) = limits::check("lines of examples", file.line_count(), limits::EXAMPLES) {
-        faults.push(fault.at_line(file, limits::EXAMPLES, ""));
+pub(crate) fn parse(file: &Arc<File>, intents: &[&str], report: &mut Reporter) -> Vec<Example> {
+    if !report.is_within("lines of examples", file.line_count(), limits::EXAMPLES) {
         return Vec::new();
     }
     // `None` where two intents differ only in case. An exact label is looked up first.
@@ -89,8 +53,8 @@ pub(crate) fn parse(
         exact.get(label).copied().or_else(any_case)
     };
     let is_label = |cell: &str| cell == "-" || intent_of(cell).is_some();
-    if let Some(fault) = wrong_layout(file, is_label) {
-        faults.push(fault);
+    if let Some((line, cause, help)) = wrong_layout(file, is_label) {
+        report.fault(cause).at_line(file, line, "").help(help);
         return Vec::new();
     }
     let mut unknown_labels = std::collections::HashSet::new();
@@ -109,26 +73,23 @@ pub(crate) fn parse(
         let (label, query) = (unquoted(label), unquoted(query));
         let intent = intent_of(&label);
         let is_skipped = line.trim_start().starts_with('#') || is_among(&LABEL_COLUMNS, &label);
-        let fault = |message: String| Diagnostic::error(message).at_line(file, number, "");
         if (label.is_empty() && query.is_empty()) || (is_skipped && !is_label(&label)) {
             continue;
         } else if query.is_empty() {
-            faults.push(fault("this line is not `intent<TAB>query`".to_owned()).help(LAYOUT));
+            let fault = report.fault("this line is not `intent<TAB>query`");
+            fault.at_line(file, number, "").help(LAYOUT);
         } else if is_label(&label) {
             examples.push(Example {
                 intent: intent.map(str::to_owned),
                 query,
                 file: file.clone(),
-                span: file.span_of(number..number + 1),
+                span: file.line_span(number),
             });
         } else if unknown_labels.insert(label.clone()) {
-            let fault = fault(format!("no intent is named {}", quoted(&label)));
             let help = || suggest::name_help(&label, intents.iter().copied());
-            faults.push(if faults.len() < suggest::FAULTS_WITH_HINTS {
-                fault.help(help())
-            } else {
-                fault
-            });
+            let help = report.wants_hints().then(help);
+            let fault = report.fault(format!("no intent is named {}", quoted(&label)));
+            fault.at_line(file, number, "").help = help;
         }
     }
     examples
@@ -148,7 +109,10 @@ fn header(line: &str) -> Option<[usize; 2]> {
 }
 
 /// One fault for a file whose lines are all laid out in another way.
-fn wrong_layout(file: &Arc<File>, is_label: impl Fn(&str) -> bool) -> Option<Diagnostic> {
+fn wrong_layout(
+    file: &Arc<File>,
+    is_label: impl Fn(&str) -> bool,
+) -> Option<(usize, &'static str, &'static str)> {
     let is_row = |&number: &usize| !file.is_blank(number) && !file.line(number).starts_with('#');
     let rows = (0..file.line_count()).filter(is_row);
     let first = rows.clone().next()?;
@@ -180,7 +144,7 @@ fn wrong_layout(file: &Arc<File>, is_label: impl Fn(&str) -> bool) -> Option<Dia
     } else {
         return None;
     };
-    Some(Diagnostic::error(cause).at_line(file, first, "").help(help))
+    Some((first, cause, help))
 }
 
 /// A cell without the quotes that a spreadsheet puts around it.

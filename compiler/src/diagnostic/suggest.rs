@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use promptfold::fold::fold;
 
-use crate::File;
+use crate::file::File;
 
-/// A hint can take a pass over the whole source or every name, so only the first faults get one.
-pub(crate) const FAULTS_WITH_HINTS: usize = 20;
 /// Below this similarity a name is no longer a likely typo.
 const LIKELY: f64 = 0.5;
 const LISTED_NAMES: usize = 20;

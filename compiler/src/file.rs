@@ -1,7 +1,7 @@
-//! Reading the manifest and the files that it names.
+//! Text files, and places in them.
 
 use std::io::{self, Read};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -75,7 +75,11 @@ impl File {
 
     /// A line, from 0, without its line break.
     pub fn line(&self, line: usize) -> &str {
-        &self.text[self.span_of(line..line.saturating_add(1))]
+        &self.text[self.line_span(line)]
+    }
+
+    pub(crate) fn line_span(&self, line: usize) -> Range<usize> {
+        self.span_of(line..line.saturating_add(1))
     }
 
     /// The bytes of these lines, without the last line break.
@@ -97,6 +101,7 @@ impl File {
     }
 
     /// These lines without the blank ones at their edges.
+    #[cfg(feature = "draft")]
     pub(crate) fn trimmed(&self, mut lines: Range<usize>) -> Range<usize> {
         while !lines.is_empty() && self.is_blank(lines.start) {
             lines.start += 1;
@@ -108,14 +113,14 @@ impl File {
     }
 }
 
-fn check_size(bytes: &[u8], limit: usize) -> Result<(), String> {
+pub(crate) fn check_size(bytes: &[u8], limit: usize) -> Result<(), String> {
     if bytes.len() > limit {
         return Err(format!("it is over the limit of {} MiB", limit >> 20));
     }
     Ok(())
 }
 
-/// Reads a file for a [`Reader`]. It stops one byte past the largest limit, so that an endless file
+/// Reads a file for a [`Reader`](crate::Reader). It stops one byte past the largest limit, so that an endless file
 /// is refused too.
 ///
 /// # Errors
@@ -131,44 +136,27 @@ pub(crate) fn read_disk(path: &Path) -> io::Result<Vec<u8>> {
     read_bounded(std::fs::File::open(path)?)
 }
 
-/// Gives the bytes of a file, wherever they are kept.
-pub type Reader<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
-
-/// Reads a manifest's files, and remembers which.
-pub(crate) struct Loader<'a> {
-    read: Reader<'a>,
-    folder: PathBuf,
-    pub inputs: Vec<PathBuf>,
-    total_bytes: usize,
+/// A value, and where it stands in the manifest.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct At<T> {
+    pub value: T,
+    pub span: Range<usize>,
 }
 
-impl<'a> Loader<'a> {
-    pub fn new(manifest: &Path, read: Reader<'a>) -> Self {
-        Self {
-            read,
-            folder: manifest.parent().unwrap_or(Path::new("")).to_owned(),
-            inputs: Vec::new(),
-            total_bytes: 0,
-        }
-    }
+pub(crate) type Text = At<String>;
 
-    pub fn resolve(&self, relative: &str) -> PathBuf {
-        self.folder.join(relative)
+impl<T> At<T> {
+    /// Another value at the same place.
+    pub fn with<U>(&self, value: U) -> At<U> {
+        let span = self.span.clone();
+        At { value, span }
     }
+}
 
-    pub fn bytes(&mut self, path: &Path) -> Result<Vec<u8>, String> {
-        self.inputs.push(path.to_owned());
-        let bytes = (self.read)(path).map_err(|error| error.to_string())?;
-        check_size(&bytes, limits::TOKENIZER_BYTES).map(|()| bytes)
-    }
+impl<T> Deref for At<T> {
+    type Target = T;
 
-    pub fn text(&mut self, path: &Path) -> Result<Arc<File>, String> {
-        if self.total_bytes > limits::TOTAL_BYTES {
-            let limit = limits::TOTAL_BYTES >> 20;
-            return Err(format!("the files together are over {limit} MiB"));
-        }
-        let file = File::decode(path, &self.bytes(path)?)?;
-        self.total_bytes += file.text.len();
-        Ok(file)
+    fn deref(&self) -> &T {
+        &self.value
     }
 }

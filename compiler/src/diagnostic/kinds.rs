@@ -1,0 +1,48 @@
+//! The kinds of warning.
+
+use serde::Deserialize;
+
+/// A kind of warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Advice {
+    /// The same example query stands under different intents.
+    ContradictingExamples,
+    /// The same passage stands in several parts.
+    RepeatedText,
+    /// No query and no tool call can bring a guide that is not `manual`.
+    UnselectableGuide,
+    /// The core or a guide points to a section that may be absent.
+    DanglingReference,
+    /// A guide names a tool that only other guides list.
+    UnlistedTool,
+}
+
+impl Advice {
+    /// Every kind.
+    pub const ALL: [Self; 5] = [
+        Self::ContradictingExamples,
+        Self::RepeatedText,
+        Self::UnselectableGuide,
+        Self::DanglingReference,
+        Self::UnlistedTool,
+    ];
+
+    /// Its name in the manifest and on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::ContradictingExamples => "contradicting-examples",
+            Self::RepeatedText => "repeated-text",
+            Self::UnselectableGuide => "unselectable-guide",
+            Self::DanglingReference => "dangling-reference",
+            Self::UnlistedTool => "unlisted-tool",
+        }
+    }
+
+    /// Only `check` looks for the others, so that builds stay quick and quiet.
+    pub(crate) fn is_shown_by_builds(self) -> bool {
+        self == Self::ContradictingExamples
+    }
+}

@@ -1,0 +1,63 @@
+//! Reads a manifest's files, and remembers which.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use crate::diagnostic::{Faults, Reporter};
+use crate::file::{File, Text};
+use crate::limits;
+
+/// Gives the bytes of a file, wherever they are kept.
+pub type Reader<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
+
+pub(crate) struct Files<'a> {
+    read: Reader<'a>,
+    pub manifest: Arc<File>,
+    pub paths: Vec<PathBuf>,
+    total_bytes: usize,
+}
+
+impl<'a> Files<'a> {
+    pub fn open(path: &Path, read: Reader<'a>) -> Result<Self, Faults> {
+        let bytes = read(path).map_err(|error| error.to_string());
+        let manifest = bytes.and_then(|bytes| File::decode(path, &bytes));
+        Ok(Self {
+            read,
+            manifest: manifest.map_err(|cause| Faults::one(unreadable(path, &cause)))?,
+            paths: vec![path.to_owned()],
+            total_bytes: 0,
+        })
+    }
+
+    /// Reads and decodes a file that the manifest names, or reports why it cannot.
+    pub fn load<T>(
+        &mut self,
+        name: &Text,
+        report: &mut Reporter,
+        decode: impl FnOnce(&Path, &[u8]) -> Result<T, String>,
+    ) -> Option<T> {
+        let folder = self.manifest.path().parent().unwrap_or(Path::new(""));
+        let path = self.paths.push_mut(folder.join(&name.value));
+        let bytes = match self.total_bytes > limits::TOTAL_BYTES {
+            true => Err(format!(
+                "the files together are over {} MiB",
+                limits::TOTAL_BYTES >> 20
+            )),
+            false => (self.read)(path).map_err(|error| error.to_string()),
+        };
+        let loaded = bytes.and_then(|bytes| decode(path, &bytes));
+        let fail = |cause: String| _ = report.error(&name.span, unreadable(path, &cause));
+        loaded.map_err(fail).ok()
+    }
+
+    pub fn text(&mut self, name: &Text, report: &mut Reporter) -> Option<Arc<File>> {
+        let file = self.load(name, report, File::decode)?;
+        self.total_bytes += file.text().len();
+        Some(file)
+    }
+}
+
+fn unreadable(path: &Path, cause: &str) -> String {
+    format!("cannot read {}: {cause}", path.display())
+}

@@ -1,0 +1,66 @@
+//! Every stage, in order.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::compiled::Compiled;
+use crate::diagnostic::{Advice, Faults, Reporter};
+use crate::file::read_disk;
+use crate::input::{Files, Reader};
+use crate::lower::{Storage, train_router};
+use crate::{advice, input, resolve, slice, verify};
+
+impl Compiled {
+    /// Compiles the manifest at `path`.
+    ///
+    /// # Errors
+    ///
+    /// With every fault that was found.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Faults> {
+        compile(path.as_ref(), &read_disk)
+    }
+
+    /// Like [`load`](Self::load), for files that are kept elsewhere, such as in memory or in git.
+    ///
+    /// # Errors
+    ///
+    /// With every fault that was found.
+    pub fn load_with(path: impl AsRef<Path>, read: Reader) -> Result<Self, Faults> {
+        compile(path.as_ref(), read)
+    }
+}
+
+/// A stage goes on past a fault as far as it can, so that all are reported at once.
+/// The last stage, `emit`, runs when a front end asks for the code.
+fn compile(manifest: &Path, read: Reader) -> Result<Compiled, Faults> {
+    let files = Files::open(manifest, read)?;
+    let report = &mut Reporter::new(&files.manifest);
+
+    let input = input::read(files, report).ok_or_else(|| report.take_faults())?;
+    let slices = slice::cut(&input, report);
+    let ir = resolve::check(input, slices, report)?;
+
+    // Training needs no tokenizer, so it runs while that loads and counts.
+    let (router, storage) = in_parallel(|| train_router(&ir, &ir.examples), || Storage::new(&ir));
+    let mut compiled = Compiled {
+        ir: Arc::new(ir),
+        storage: Arc::new(storage),
+        router,
+        checks: Vec::new(),
+        warnings: Vec::new(),
+    };
+
+    compiled.checks = verify::run(&compiled.ir, &compiled.prompt(), report);
+    report.extend(advice::gather(&compiled.ir, Advice::is_shown_by_builds));
+    compiled.warnings = report.finish()?;
+    Ok(compiled)
+}
+
+fn in_parallel<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, &first);
+        let second = second();
+        let joined = thread.ok().and_then(|thread| thread.join().ok());
+        (joined.unwrap_or_else(&first), second)
+    })
+}

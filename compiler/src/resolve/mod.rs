@@ -1,0 +1,103 @@
+//! From what the author wrote to the checked form.
+
+mod checks;
+mod guides;
+mod intents;
+pub(crate) mod names;
+mod pattern;
+mod settings;
+pub(crate) mod variables;
+
+use crate::diagnostic::{Faults, Reporter, quoted};
+use crate::ids::ModuleId;
+use crate::input::{Input, examples};
+use crate::ir::{Intent, Ir, Module, Slot};
+use crate::limits;
+use crate::slice::{Excerpt, Slices};
+
+/// Rules outlast the host's text unless the manifest says otherwise.
+const DEFAULT_SLOT_DROP: u32 = 80;
+
+/// Fails if this stage or an earlier one reported a fault.
+pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Result<Ir, Faults> {
+    let manifest = &input.manifest;
+    names::check(manifest, report);
+    let guides = guides::resolve(slices.guides, report);
+    guides::check_tools(&guides, input.tools.as_ref(), report);
+    let intents = intents::resolve(manifest, &guides, report);
+    let ir = Ir {
+        modules: modules(&input, report),
+        slots: slots(&input),
+        variables: variables::resolve(manifest, report),
+        examples: all_examples(&input, &intents, report),
+        checks: checks::resolve(manifest, &guides, &intents, report),
+        budget: settings::budget(manifest, report),
+        settings: settings::resolve(manifest, report),
+        manifest: input.manifest_file,
+        inputs: input.paths,
+        tools: input.tools.map(|list| list.tools),
+        tokenizer: input.tokenizer,
+        source: slices.source,
+        guides,
+        intents,
+    };
+    variables::check_texts(&ir, &manifest.literal, report);
+    report.finish().map(|_| ir)
+}
+
+fn modules(input: &Input, report: &mut Reporter) -> Vec<Module> {
+    let mut modules = Vec::new();
+    for (id, (name, module)) in input.manifest.modules.iter().enumerate() {
+        let Some(body) = input.texts.get(&module.file.value).map(Excerpt::whole) else {
+            continue;
+        };
+        if body.text.is_empty() {
+            let message = format!("module {} is empty", quoted(name));
+            let help = "write its text, or remove the module";
+            report.error(&module.file.span, message).help(help);
+        }
+        modules.push(Module {
+            id: ModuleId(id),
+            name: name.clone(),
+            body,
+            drop: module.drop.and_then(|level| level.0),
+            is_always: module.intents.is_empty(),
+            is_overview: module.overview,
+        });
+    }
+    modules
+}
+
+fn slots(input: &Input) -> Vec<Slot> {
+    let slots = input.manifest.slots.iter().map(|(name, slot)| Slot {
+        name: name.clone(),
+        title: settings::written_or(&slot.title, ""),
+        drop: slot.drop.map_or(Some(DEFAULT_SLOT_DROP), |level| level.0),
+        max_chars: slot.max_chars,
+        trim: slot.trim.is_some(),
+    });
+    slots.collect()
+}
+
+fn all_examples(
+    input: &Input,
+    intents: &[Intent],
+    report: &mut Reporter,
+) -> Vec<examples::Example> {
+    let mut all = Vec::new();
+    for (name, intent) in input.manifest.intents.iter() {
+        all.extend(intent.examples.iter().map(|query| examples::Example {
+            intent: Some(name.value.clone()),
+            query: query.value.clone(),
+            file: input.manifest_file.clone(),
+            span: query.span.clone(),
+        }));
+    }
+    let names: Vec<&str> = intents.iter().map(|intent| intent.name.as_str()).collect();
+    let paths = input.manifest.router.examples.iter();
+    for file in paths.filter_map(|path| input.texts.get(&path.value)) {
+        all.extend(examples::parse(file, &names, report));
+    }
+    report.is_within("examples", all.len(), limits::EXAMPLES);
+    all
+}
