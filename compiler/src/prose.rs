@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use promptfold::fold::fold;
+use promptfold::text::normalize::normalize;
 use regex::{Match, Regex};
 
 /// A longer line is a sentence, not a title.
@@ -44,7 +44,7 @@ pub(crate) fn any_of(entries: &str) -> Regex {
 
 /// Folded, with one space for each run of punctuation.
 pub(crate) fn plain(text: &str) -> String {
-    let folded = fold(text);
+    let folded = normalize(text);
     let words = folded.split(|c: char| !c.is_alphanumeric());
     words
         .filter(|word| !word.is_empty())

@@ -30,11 +30,11 @@ mod workspace;
 
 // Shared with the compiler and the generated code, which are pinned to this exact version.
 #[doc(hidden)]
-pub mod fold;
-#[doc(hidden)]
 pub mod learned;
 #[doc(hidden)]
 pub mod tables;
+#[doc(hidden)]
+pub mod text;
 #[doc(hidden)]
 pub mod tokens;
 

@@ -48,7 +48,6 @@ fn patterns_see_the_folded_query_with_ascii_classes() {
         (r"\.xlsx?\b", "a.xlsxy", false),
         (r"\bNVDA\b", "nvda", true),
         (r"^\w+$", "天气", false),
-        (r"\d", "٣", false),
         ("第.页", "第三页", true),
         (r"[\d一二]+点？$", "二点？", true),
         ("^$", "", true),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use promptfold::fold::fold;
+use promptfold::text::normalize::normalize;
 
 use crate::diagnostic::{Advice, Reporter, quoted};
 use crate::input::examples::Example;
@@ -11,7 +11,7 @@ use crate::ir::Ir;
 pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     let mut by_query = BTreeMap::<String, Vec<&Example>>::new();
     for example in &ir.examples {
-        let folded = fold(&example.query);
+        let folded = normalize(&example.query);
         let query = folded.trim_end_matches([' ', '.', '!', '?', '。']);
         let same = by_query.entry(query.to_owned()).or_default();
         if same.iter().all(|other| other.intent != example.intent) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use promptfold::fold::fold;
+use promptfold::text::normalize::normalize;
 
 use crate::file::File;
 
@@ -52,7 +52,7 @@ pub(crate) fn name_help<'a>(name: &str, known: impl Iterator<Item = &'a str>) ->
 
 /// The label on the nearest text. It names a difference that is hard to see.
 pub(crate) fn nearness(what: &str, found: &str, wanted: &str) -> String {
-    match fold(found).contains(&fold(wanted)) && !found.contains(wanted) {
+    match normalize(found).contains(&normalize(wanted)) && !found.contains(wanted) {
         true => format!("the nearest {what}, which differs in case, spacing or Unicode form"),
         false => format!("the nearest {what}"),
     }

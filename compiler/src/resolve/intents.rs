@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use promptfold::fold::fold;
+use promptfold::text::normalize::normalize;
 
 use super::names::{Lookup, variant};
 use super::pattern;
@@ -95,7 +95,7 @@ fn guide_names<'a>(
 fn phrases(what: &str, written: &[Text], report: &mut Reporter) -> Vec<String> {
     let folded = written
         .iter()
-        .map(|text| text.with(fold(text).replace('\n', " ")));
+        .map(|text| text.with(normalize(text).replace('\n', " ")));
     let usable = folded.filter(|text| report.is_phrase(what, text, &text.span));
     let mut phrases: Vec<String> = usable.map(|text| text.value).collect();
     phrases.sort();

@@ -4,8 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::convert::Infallible;
 use std::ops::Range;
 
-use promptfold::fold::fold;
 use promptfold::tables::byte_bit;
+use promptfold::text::normalize::normalize;
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson;
 use regex_automata::util::{start, syntax};
@@ -69,7 +69,7 @@ impl Edits<'_> {
     }
 
     fn literal(&mut self, literal: &ast::Literal, is_in_class: bool) {
-        let folded = fold(literal.c.encode_utf8(&mut [0; 4]));
+        let folded = normalize(literal.c.encode_utf8(&mut [0; 4]));
         let escaped: String = folded
             .chars()
             .map(|c| format!("\\x{{{:x}}}", u32::from(c)))

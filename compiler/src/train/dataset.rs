@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::f32::consts::LOG2_E;
 
-use promptfold::fold::fold;
 use promptfold::learned::features::{LENGTH_PRIOR, tokens};
+use promptfold::text::normalize::normalize;
 
 use super::Corpus;
 use super::lexicon::{self, Word};
@@ -204,7 +204,7 @@ pub(super) fn damp_along(vector: &mut Vector, theme: &Option<Vector>) {
 
 /// A folded text and its column, behind a hash that sorts them into a fixed, well mixed order.
 fn shuffled(text: &str, column: u16) -> (u32, String, u16) {
-    let folded = fold(text);
+    let folded = normalize(text);
     let mix =
         |hash: u32, byte: u8| (hash.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9E37_79B9);
     (folded.bytes().fold(0, mix), folded, column)

@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use promptfold::fold::fold;
 use promptfold::learned::features::tokens;
 use promptfold::learned::table::NewRow;
+use promptfold::text::normalize::normalize;
 
 use super::dataset::Dataset;
 use super::{Corpus, IntentData};
@@ -111,7 +111,7 @@ fn prominence(texts: &[&str]) -> Terms {
 fn mentions(texts: &[&str]) -> Terms {
     let mut counts = Terms::new();
     for text in texts {
-        for token in tokens(&fold(text)) {
+        for token in tokens(&normalize(text)) {
             token.for_each_feature(|feature| {
                 if feature.is_term {
                     *counts.entry(feature.key).or_default() += 1.0;

@@ -1,6 +1,6 @@
-use promptfold::fold::fold;
 use promptfold::learned::features::tokens;
 use promptfold::learned::{Context, Model, Scratch, Stance};
+use promptfold::text::normalize::normalize;
 
 use super::*;
 
@@ -46,7 +46,7 @@ fn selected(model: &Model, query: &str, hit: &[bool]) -> Vec<usize> {
     };
     let mut verdicts = Vec::new();
     model.judge(
-        &fold(query),
+        &normalize(query),
         &context,
         &mut Scratch::default(),
         &mut verdicts,

@@ -4,7 +4,7 @@
 //! the pair that it ends, and the pieces of a word, which carry over to other forms and to typos.
 
 use super::common_words::{is_common, is_particle};
-use crate::fold::{Unspaced, is_spaced_word_char, unspaced_script};
+use crate::text::script::{Unspaced, is_spaced_word_char, unspaced_script};
 
 /// Added to the squared length of a text's features, so that a word or two is not scaled up into
 /// the evidence of a whole sentence.
@@ -79,7 +79,7 @@ pub struct Token<'a> {
     before: [Option<Unit>; 2],
 }
 
-/// Cuts [folded](crate::fold) text into tokens.
+/// Cuts [folded](crate::text::normalize) text into tokens.
 pub fn tokens(folded: &str) -> impl Iterator<Item = Token<'_>> {
     let mut chars = folded.char_indices().peekable();
     let mut before: [Option<Unit>; 2] = [None; 2];

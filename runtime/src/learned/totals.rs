@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Model;
 use super::features::{Gap, LENGTH_PRIOR, tokens};
-use crate::fold::is_spaced_word_char;
+use crate::text::script::is_spaced_word_char;
 
 /// How much is read at each end of a long text. People put their request before or after what they
 /// paste, and the pasted text would match something in every guide.

@@ -6,8 +6,8 @@
 use std::ops::Range;
 
 use super::sorted::for_each_prefix;
-use crate::fold::is_spaced_word_char;
 use crate::tables::Tables;
+use crate::text::script::is_spaced_word_char;
 
 /// The length of the lead of `text` in bytes, and its bucket among `buckets`.
 #[inline(always)]

@@ -2,8 +2,8 @@
 
 use super::automaton::for_each_match;
 use super::sorted::for_each_prefix;
-use crate::fold::fold;
 use crate::tables::{Kind, Tables, ToolKey};
+use crate::text::normalize::normalize;
 
 /// One more than the highest [`tool_bucket`].
 pub const TOOL_BUCKETS: usize = 28;
@@ -78,15 +78,15 @@ impl Tables<'_> {
 /// would otherwise hide the start of the word `git`.
 pub(crate) fn argument_texts(args: &str) -> Vec<String> {
     use serde_json::Value;
-    let mut texts = vec![fold(args)];
+    let mut texts = vec![normalize(args)];
     let mut values: Vec<Value> = serde_json::from_str(args).into_iter().collect();
     while let Some(value) = values.pop() {
         match value {
-            Value::String(text) => texts.push(fold(&text)),
+            Value::String(text) => texts.push(normalize(&text)),
             Value::Array(items) => {
                 // A command is often given as a list of words.
                 let words: Vec<&str> = items.iter().filter_map(Value::as_str).collect();
-                texts.push(fold(&words.join(" ")));
+                texts.push(normalize(&words.join(" ")));
                 values.extend(items);
             }
             Value::Object(fields) => values.extend(fields.into_values()),

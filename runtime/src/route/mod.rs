@@ -14,9 +14,9 @@ pub use keywords::lead;
 pub(crate) use lookup::argument_texts;
 pub use lookup::{TOOL_BUCKETS, tool_bucket};
 
-use crate::fold::fold_into;
 use crate::learned::{Context, Scratch, Stance, Verdict};
 use crate::tables::Tables;
+use crate::text::normalize::normalize_into;
 use crate::{Error, limits};
 
 /// A thread keeps no more than this of a buffer that one long query made it grow.
@@ -58,7 +58,7 @@ impl Router {
     ) -> Result<(), Error> {
         limits::check("bytes of query", query.len(), limits::QUERY_BYTES)?;
         self.release_long_buffers();
-        fold_into(query, &mut self.folded);
+        normalize_into(query, &mut self.folded);
         self.find_hits(tables);
 
         self.has_hit.clear();

@@ -1,0 +1,8 @@
+//! Text as people type it: its normal form, its words and their stems.
+
+mod fold;
+pub mod normalize;
+pub mod script;
+mod simplified;
+pub mod stem;
+pub mod words;
