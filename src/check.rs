@@ -1,5 +1,6 @@
 //! `check`: the build's checks, advice, and a table of sizes.
 
+use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::ensure;
@@ -53,14 +54,26 @@ pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()
     Ok(())
 }
 
+/// The titles that each guide covers, so that a section which it took by accident shows.
+fn titles(compiled: &Compiled) -> HashMap<&str, Vec<&str>> {
+    let owners: Vec<_> = compiled.line_owners().collect();
+    let mut titles = HashMap::<_, Vec<_>>::new();
+    for (line, title) in compiled.titles().filter(|it| owners[it.0].0.is_guide()) {
+        titles.entry(owners[line].1).or_default().push(title);
+    }
+    titles
+}
+
 fn as_json(compiled: &Compiled, advice: &[Diagnostic]) -> Value {
     let prompt = compiled.prompt();
     // The tail is the core's own text in another place, so that core and guides make up the source.
     let core = [compiled.core(), compiled.tail()].join("\n\n");
     let core = core.trim_matches('\n');
+    let titles = titles(compiled);
     let guides = prompt.guides().map(|guide| {
         json!({ "name": guide.name, "text": guide.text, "tokens": guide.tokens, "tools": guide.tools,
-                "requires": guide.requires, "manual": guide.manual })
+                "requires": guide.requires, "manual": guide.manual,
+                "titles": titles.get(guide.name).map_or(&[][..], Vec::as_slice) })
     });
     let sizes = compiled.sizes().into_iter();
     let sizes =
@@ -107,6 +120,15 @@ fn write_table(compiled: &Compiled, out: &mut Out) -> std::io::Result<()> {
         ]);
     }
     writeln!(out, "{table}")?;
+    let (titles, mut table) = (titles(compiled), Table::new(["guide", "covers"]));
+    for part in compiled.sizes().iter().filter(|part| part.kind.is_guide()) {
+        if let Some(titles) = titles.get(&*part.name) {
+            table.row([&part.name, &titles.join(" | ")]);
+        }
+    }
+    if !titles.is_empty() {
+        writeln!(out, "{table}")?;
+    }
     for variable in compiled.early_variables() {
         writeln!(
             out,

@@ -168,6 +168,22 @@ fn an_intent_needs_something_to_go_on() {
 }
 
 #[test]
+fn a_keyword_may_not_select_more_guides_than_a_request_can_have() {
+    let warnings = |cap: usize| {
+        let web_keys = &format!(
+            "[intents.mail]\nkeywords = ['send']\n[intents.web]\nkeywords = ['Send']\n[budget]\nmax_guides = {cap}"
+        );
+        Case {
+            web_keys,
+            ..Case::default()
+        }
+        .advice(Advice::SharedKeyword)
+    };
+    assert!(warnings(1).concat().contains("`send` selects 2 guides"));
+    assert_eq!(warnings(2), [""; 0]);
+}
+
+#[test]
 fn pointers_to_a_guide_are_found() {
     for core in [
         "For forms, see the browser guide below.",
@@ -198,6 +214,10 @@ fn prose_and_sections_that_are_present_are_no_pointers() {
         },
         Case {
             core: "```\nSee the browser guide below.\n```",
+            ..Case::default()
+        },
+        Case {
+            core: "Ports are defined in `web.toml`; see \"docs/email\" and `web/`.",
             ..Case::default()
         },
         Case {

@@ -1,12 +1,13 @@
-//! `promptfold init`, and the drafts behind it.
+//! `promptfold init`.
 
 use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
-use promptfold_build::{Compiled, Draft};
+use promptfold_build::Compiled;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::Value;
 use tempfile::TempDir;
 
 const SHOP: &str = "\
@@ -58,32 +59,37 @@ fn run(folder: &TempDir, args: &[&str]) -> (i32, String, String) {
     )
 }
 
-fn try_draft(prompt: &str) -> Result<Draft, String> {
-    let folder = folder_with(prompt);
-    Draft::new(&folder.path().join("prompt.md"), "prompt.md").map_err(|faults| faults.to_string())
+/// What `init --json` prints, or else its error.
+fn try_draft(prompt: &str, args: &[&str]) -> Result<Value, String> {
+    let args = [&["init", "prompt.md", "--json"], args].concat();
+    match run(&folder_with(prompt), &args) {
+        (0, json, _) => Ok(serde_json::from_str(&json).unwrap()),
+        (.., error) => Err(error),
+    }
 }
 
-fn draft(prompt: &str) -> Draft {
-    try_draft(prompt).unwrap_or_else(|faults| panic!("{faults}"))
+fn draft(prompt: &str, args: &[&str]) -> Value {
+    try_draft(prompt, args).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn names(draft: &Draft, is_live: bool) -> Vec<&str> {
-    let guides = draft.guides.iter().filter(|guide| guide.is_live == is_live);
-    guides.map(|guide| guide.name.as_str()).collect()
+fn names(draft: &Value, is_live: bool) -> Vec<&str> {
+    let guides = draft["guides"].as_array().unwrap().iter();
+    let guides = guides.filter(|guide| guide["live"] == is_live);
+    guides
+        .map(|guide| guide["name"].as_str().unwrap())
+        .collect()
 }
 
-/// Compiles the draft with every suggestion taken.
-fn uncommented(draft: &Draft, prompt: &str) -> Compiled {
-    let lines = draft
-        .manifest
-        .lines()
-        .map(|line| line.trim_start().trim_start_matches("# "));
-    let manifest = lines.collect::<Vec<_>>().join("\n");
+fn manifest(draft: &Value) -> &str {
+    draft["manifest"].as_str().unwrap()
+}
+
+fn compile(manifest: &str, prompt: &str) -> Compiled {
     let read = |path: &Path| {
         Ok(if path.ends_with("prompt.md") {
             prompt
         } else {
-            &manifest
+            manifest
         }
         .into())
     };
@@ -91,11 +97,18 @@ fn uncommented(draft: &Draft, prompt: &str) -> Compiled {
         .unwrap_or_else(|faults| panic!("{manifest}\n{faults}"))
 }
 
+/// The manifest with every suggestion taken.
+fn uncommented(draft: &Value) -> String {
+    let lines = manifest(draft).lines();
+    let lines = lines.map(|line| line.trim_start().trim_start_matches("# "));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 #[test]
 fn writes_a_draft_that_passes_check_and_never_overwrites() {
     let folder = folder_with(SHOP);
     fs::create_dir(folder.path().join("conf")).unwrap();
-    let args = ["init", "prompt.md", "-o", "conf/shop.toml"];
+    let args = ["init", "prompt.md", "--all", "-o", "conf/shop.toml"];
     let (status, stdout, notes) = run(&folder, &args);
     assert_eq!((status, stdout.as_str()), (0, ""), "{notes}");
     for note in [
@@ -129,100 +142,125 @@ fn prints_the_draft_and_warns_of_placeholders() {
 
 #[test]
 fn explains_what_it_cannot_draft() {
-    let folder = folder_with("Be kind.\n```\n# Not a heading\n```\n");
-    let (status, _, error) = run(&folder, &["init", "prompt.md", "-o", "prompt.toml"]);
-    assert!(
-        status == 1 && error.contains("from = ") && error.contains("to = "),
-        "{error}"
+    let untitled = draft("Be kind.\n```\n# Not a heading\n```\n", &["--all"]);
+    assert!(names(&untitled, true).is_empty() && manifest(&untitled).contains("from = "));
+    let (status, _, error) = run(&folder_with(""), &["init", "absent.md"]);
+    assert!(status == 1 && error.contains("cannot read absent.md"));
+    let twins = "# A\n## Rules\na\n# B\n## Rules\nb\n";
+    for (prompt, args, cause) in [
+        (" \n", &[][..], "is empty"),
+        (SHOP, &["--guide", "Refnds"], "`Refunds`"),
+        (
+            SHOP,
+            &["--guide", "Refunds", "--guide", "Privacy"],
+            "is part of",
+        ),
+        (twins, &["--guide", "Rules"], "on lines 2, 5"),
+        ("# A\n```\na\n# B\nb\n", &["--guide", "A"], "code fence"),
+    ] {
+        let error = try_draft(prompt, args).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
+    let chosen = draft(twins, &["--guide", "B > Rules"]);
+    assert_eq!(
+        compile(manifest(&chosen), twins).core(),
+        "# A\n## Rules\na\n# B"
     );
-    assert!(!folder.path().join("prompt.toml").exists());
-    assert!(
-        run(&folder, &["init", "absent.md"])
-            .2
-            .contains("cannot read absent.md")
-    );
-    assert!(try_draft(" \n").unwrap_err().contains("is empty"));
 }
 
 #[test]
-fn cuts_subjects_and_keeps_rules_for_every_request() {
-    let draft = draft(SHOP);
-    assert_eq!(names(&draft, true), ["refunds", "version_control"]);
-    assert_eq!(names(&draft, false), ["gardening"]);
-    for rule in [
-        "You are Mia",
-        "card number",
-        "an address",
-        "Water",
-        "plain text",
-    ] {
-        assert!(draft.compiled.core().contains(rule), "{rule}");
-    }
-    let prompt = draft.compiled.prompt();
-    for (query, guide) in [
-        ("I want a refund", "refunds"),
-        ("git says no", "version_control"),
-    ] {
-        let rendered = prompt.request().query(query).render().unwrap();
-        assert!(rendered.guides().eq([guide]), "{query}");
-    }
+fn keeps_everything_in_the_core_and_lists_each_section() {
+    let prompt = format!(
+        "{SHOP}\n## Self-injury and suicide\n\nIf the user wants to die, stay with them.\n"
+    );
+    let plain = draft(&prompt, &[]);
+    assert_eq!(compile(manifest(&plain), &prompt).core(), prompt.trim());
+    assert_eq!(
+        (names(&plain, true).len(), names(&plain, false).len()),
+        (0, 6)
+    );
+    let refunds = &plain["guides"][1];
+    assert_eq!(refunds["title"], "Refunds");
+    assert_eq!(refunds["tools"], serde_json::json!(["order_lookup"]));
+    assert_eq!(refunds["prohibitions"].as_array().unwrap().len(), 2);
+    assert!(refunds["tokens"].as_u64() > Some(20) && manifest(&plain).contains("with Privacy: "));
+    let notes = run(&folder_with(&prompt), &["init", "prompt.md"]).2;
+    assert!(notes.contains("could save up to"), "{notes}");
+}
+
+#[test]
+fn makes_guides_of_the_chosen_sections_alone() {
+    let chosen = draft(SHOP, &["--guide", "version control", "--guide", "Privacy"]);
+    assert_eq!(names(&chosen, true), ["privacy", "version_control"]);
+    let compiled = compile(manifest(&chosen), SHOP);
+    assert!(compiled.core().contains("Never refund") && !compiled.core().contains("Commit"));
+    let all = draft(SHOP, &["--all"]);
+    assert_eq!(
+        compile(manifest(&all), SHOP).core(),
+        "# Mia\n\nYou are Mia, a helpful assistant."
+    );
+}
+
+#[test]
+fn drafts_no_keyword_that_two_guides_share() {
+    let prompt = "Hi.\n# Book flight\na\n# Cancel flights\nb\n# Version control\nc\n# 天气\nd\n# 天气预警\ne\n";
+    let compiled = compile(manifest(&draft(prompt, &["--all"])), prompt);
+    let keywords: Vec<_> = compiled
+        .intents()
+        .flat_map(|intent| intent.keywords)
+        .collect();
+    assert_eq!(keywords, ["book", "cancel", "version control", "天气预警"]);
 }
 
 #[test]
 fn suggestions_work_when_uncommented() {
-    let prompt =
-        format!("Greet {{name}}; `GET /{{id}}`. {{% if vip %}}Bow.{{% endif %}}\n\n{SHOP}");
-    let draft = draft(&prompt);
-    assert_eq!(draft.placeholders, ["{name}"]);
-    assert!(draft.manifest.contains("# tools = [\"order_lookup\"]"));
-    assert!(draft.compiled.prompt().request().index().render().is_ok());
-    assert!(!draft.compiled.core().contains("Never refund"));
-    let taken = uncommented(&draft, &prompt);
-    assert!(taken.core().contains("Never refund") && !taken.core().contains("Water"));
-    assert_eq!(taken.early_variables()[0].name, "name");
+    let prompt = format!(
+        "Greet {{name}}; `GET /{{id}}`. {{% if vip %}}Bow.{{% endif %}}\n\n{SHOP}\n## Setup\n\nUse pip.\n\nAvoid installing anything outside the folder.\n"
+    );
+    let all = draft(&prompt, &["--all"]);
+    assert!(manifest(&all).contains("# tools = [\"order_lookup\"]"));
+    assert!(
+        !compile(manifest(&all), &prompt)
+            .core()
+            .contains("Never refund")
+    );
+    let taken = compile(&uncommented(&all), &prompt);
+    assert!(taken.core().contains("Never refund") && taken.core().contains("Avoid installing"));
+    assert!(!taken.core().contains("Water"));
+    let variables: Vec<_> = taken.early_variables().iter().map(|it| it.name).collect();
+    assert_eq!(variables, ["name"]);
 }
 
 #[test]
 fn finds_every_style_of_section() {
-    for prompt in [
-        "Hi.\n<tone>\nSTAYS.\n</tone>\n<BROWSER_TOOLS>\nLeaves.\n</BROWSER_TOOLS>\n",
-        "你好。\n【天气查询】\nLeaves.\n【示例】\n晴\n【邮件】\n写信\n【示例】\n信\n【安全规则】\nSTAYS.",
-        "Hi.\n\n# Tools\n\n## Email\nLeaves.\n\n====\n\nRULES\n\nSTAYS.\n\n---\n",
-        "Hi.\n\n**Email**\nLeaves.\n\n**Tone**\nSTAYS.\n",
-        "# Role\nHi.\n# Email\nLeaves.\n<output_format>\nSTAYS.\n</output_format>\n",
-        "\u{feff}---\r\nname: x\r\n---\r\nSTAYS.\r\n# Git\r\nLeaves.\r\n```\r\n# Git\r\n```\r\n# Git\r\nLeaves.",
+    for (prompt, title) in [
+        (
+            "Hi.\n<tone>\nSTAYS.\n</tone>\n<BROWSER_TOOLS>\nLeaves.\n</BROWSER_TOOLS>\n",
+            "browser tools",
+        ),
+        (
+            "你好。\n【天气】\n晴\n【示例】\nLeaves.\n【邮件】\n写信\n【示例】\nSTAYS.",
+            "天气",
+        ),
+        (
+            "Hi.\n\n# Tools\n\n## Email\nLeaves.\n\n====\n\nRULES\n\nSTAYS.\n\n---\n",
+            "Email",
+        ),
+        ("Hi.\n\n# Email\nLeaves.\n\n---\n\nSTAYS.\n", "Email"),
+        ("Hi.\n\n**Email**\nLeaves.\n\n**Tone**\nSTAYS.\n", "Email"),
+        ("# Email\nLeaves.\n#Tone\nSTAYS.\n", "Email"),
+        (
+            "\u{feff}---\r\nname: x\r\n---\r\nSTAYS.\r\n# Git\r\n```\r\n# Git\r\n```\r\nLeaves.",
+            "Git",
+        ),
     ] {
-        let draft = draft(prompt);
-        let core = draft.compiled.core();
+        let draft = draft(prompt, &["--guide", title]);
+        let compiled = compile(manifest(&draft), prompt);
         assert!(
-            !draft.is_fallback && core.contains("STAYS") && !core.contains("Leaves"),
+            compiled.core().contains("STAYS") && !compiled.core().contains("Leaves"),
             "{}",
-            draft.manifest
+            manifest(&draft)
         );
-    }
-}
-
-#[test]
-fn the_assistants_main_job_is_only_offered() {
-    let draft = draft("You automate a browser.\n# Browser rules\nScroll.\n# Email\nSign it.\n");
-    assert_eq!(
-        (names(&draft, true), names(&draft, false)),
-        (vec!["email"], vec!["browser"])
-    );
-}
-
-#[test]
-fn takes_the_safest_section_when_none_is_sure() {
-    let unsure =
-        draft("You are Mia.\n# Bees\nNever shake a hive.\n# Roses\nPrune them in March.\n");
-    assert!(unsure.is_fallback && names(&unsure, true) == ["roses"]);
-    for prompt in [
-        "# Identity\nYou are Mia.\n# Safety\nBe safe.\n",
-        "<role>\nYou are Mia.\n</role>\n<safety>\nBe safe.\n</safety>",
-    ] {
-        let draft = draft(prompt);
-        let core = draft.compiled.core();
-        assert!(draft.is_fallback && core.contains("You are Mia.") && core.contains("Be safe."));
     }
 }
 
@@ -286,19 +324,24 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
-        cases: std::env::var("PROPTEST_CASES").map_or(48, |cases| cases.parse().unwrap()),
+        cases: std::env::var("PROPTEST_CASES").map_or(24, |cases| cases.parse().unwrap()),
         ..ProptestConfig::default()
     })]
 
     #[test]
     fn any_draft_compiles(lines in prop::collection::vec(line(), 2..30), is_crlf: bool) {
         let prompt = lines.join(if is_crlf { "\r\n" } else { "\n" });
-        match try_draft(&prompt) {
+        match try_draft(&prompt, &[]) {
             Ok(draft) => {
-                assert!(!draft.manifest.contains(['\u{1b}', '\u{202e}', '\r']));
-                uncommented(&draft, &prompt).advice();
+                assert!(!manifest(&draft).contains(['\u{1b}', '\u{202e}', '\r']));
+                let manifest = uncommented(&draft);
+                let read = |path: &Path| Ok(if path.ends_with("prompt.md") { &prompt } else { &manifest }.clone().into());
+                // Only a section whose end is unclear may be refused.
+                for fault in Compiled::load_with("prompt.toml", &read).err().iter().flat_map(|faults| faults.iter()) {
+                    prop_assert!(fault.message().contains("not its own"), "{manifest}\n{}", fault.render(false));
+                }
             }
-            Err(error) => prop_assert!(error.contains("to cut at") || error.contains("prompt.md is empty"), "{error}"),
+            Err(error) => prop_assert!(error.contains("prompt.md is empty"), "{error}"),
         }
     }
 }

@@ -96,20 +96,9 @@ impl File {
         self.line_of(span.start)..self.line_of(last) + 1
     }
 
-    pub(crate) fn is_blank(&self, line: usize) -> bool {
+    /// Whether a line, from 0, holds nothing but white space.
+    pub fn is_blank(&self, line: usize) -> bool {
         self.line(line).trim().is_empty()
-    }
-
-    /// These lines without the blank ones at their edges.
-    #[cfg(feature = "draft")]
-    pub(crate) fn trimmed(&self, mut lines: Range<usize>) -> Range<usize> {
-        while !lines.is_empty() && self.is_blank(lines.start) {
-            lines.start += 1;
-        }
-        while !lines.is_empty() && self.is_blank(lines.end - 1) {
-            lines.end -= 1;
-        }
-        lines
     }
 }
 
@@ -134,6 +123,12 @@ pub fn read_bounded(file: impl Read) -> io::Result<Vec<u8>> {
 
 pub(crate) fn read_disk(path: &Path) -> io::Result<Vec<u8>> {
     read_bounded(std::fs::File::open(path)?)
+}
+
+/// The entry whose range holds `at`. The ranges are sorted, and do not overlap.
+pub(crate) fn holding<T>(list: &[T], at: usize, range: impl Fn(&T) -> &Range<usize>) -> Option<&T> {
+    let next = list.get(list.partition_point(|entry| range(entry).end <= at));
+    next.filter(|entry| range(entry).contains(&at))
 }
 
 /// A value, and where it stands in the manifest.

@@ -84,6 +84,12 @@ impl Compiled {
         })
     }
 
+    /// Each title in the prompt file, however it is marked, with its line from 0.
+    pub fn titles(&self) -> impl Iterator<Item = (usize, &str)> {
+        let sections = self.ir.source.outline.sections.iter();
+        sections.map(|section| (section.lines.start, section.title.as_str()))
+    }
+
     /// The text of the core as written: variables are not filled.
     pub fn core(&self) -> &str {
         &self.ir.source.core.text

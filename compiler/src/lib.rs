@@ -6,14 +6,13 @@
 //!
 //! - `tokenizer-json` accepts the path of a `tokenizer.json` as the manifest's `tokenizer`.
 //! - `schema` adds `json_schema`, the manifest's JSON Schema.
-//! - `draft` adds `Draft`, a first manifest for an existing prompt.
 
 // `pipeline` runs the stages in order. Start reading there.
 mod advice;
 mod compiled;
 mod diagnostic;
-#[cfg(feature = "draft")]
-mod draft;
+#[doc(hidden)]
+pub mod drafting;
 mod emit;
 mod file;
 mod ids;
@@ -22,6 +21,7 @@ mod inspect;
 mod ir;
 pub mod limits;
 mod lower;
+mod outline;
 mod pipeline;
 mod prose;
 mod resolve;
@@ -32,8 +32,6 @@ mod verify;
 
 pub use compiled::Compiled;
 pub use diagnostic::{Advice, Diagnostic, Faults, printable};
-#[cfg(feature = "draft")]
-pub use draft::{Draft, DraftGuide};
 pub use file::{File, read_bounded};
 pub use input::Reader;
 pub use input::examples::Example;

@@ -14,5 +14,7 @@ pub const REQUIRED_GUIDES: usize = 100;
 pub const EXAMPLES: usize = 200_000;
 /// Bytes in an anchor, a name, a keyword, a placeholder or a pattern.
 pub const PHRASE_BYTES: usize = 2_000;
+/// Lists, quotes or tags inside each other.
+pub const NESTING: usize = 500;
 /// Bytes of memory that compiling one pattern may take.
 pub const PATTERN_MEMORY: usize = 1 << 20;

@@ -37,7 +37,7 @@ fn compile(manifest: &Path, read: Reader) -> Result<Compiled, Faults> {
     let report = &mut Reporter::new(&files.manifest);
 
     let input = input::read(files, report).ok_or_else(|| report.take_faults())?;
-    let slices = slice::cut(&input, report);
+    let slices = slice::cut(&input, report).ok_or_else(|| report.take_faults())?;
     let ir = resolve::check(input, slices, report)?;
 
     // Training needs no tokenizer, so it runs while that loads and counts.

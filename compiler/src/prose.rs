@@ -7,7 +7,7 @@ use promptfold::text::normalize::normalize;
 use regex::{Match, Regex};
 
 /// A longer line is a sentence, not a title.
-pub(crate) const TITLE_CHARS: usize = 80;
+pub const TITLE_CHARS: usize = 80;
 
 /// Words that any title may have, whatever its subject.
 const FILLER: &str = "a about after all also always an and any are as at be before but by can do for from \
@@ -18,22 +18,24 @@ const FILLER: &str = "a about after all also always an and any are as at be befo
     best practices? specific additional other misc details? tasks? information policy policies \
     工具 选择 精细 指南 指引 规则 规范 说明 使用 调用 相关 通用 其他 其它 场景 以及 [与和及的]";
 
-pub(crate) static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
+/// Wording that forbids something.
+pub static PROHIBITION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?i)(?-u:\b)(?:never|do not|don['’]t|(?:must|should|shall|may) not|(?:must|should)n['’]t",
-        r"|forbidden|prohibited|not (?:allowed|permitted)|under no circumstances)(?-u:\b)",
-        "|禁止|严禁|嚴禁|不得|不要|不准|不许|不允许|不可以|不应|不能|切勿|请勿|绝不|决不",
+        r"|(?:can ?not|can['’]t)|avoid|refrain|refuse|forbidden|prohibited",
+        r"|not (?:allowed|permitted)|under no circumstances|at no (?:time|point))(?-u:\b)",
+        "|禁止|严禁|嚴禁|不得|不要|不准|不许|不允许|不可以|不应|不能|切勿|请勿|绝不|决不|避免|拒绝|切忌",
     ))
 });
 
-/// Compiles a pattern that is written in this crate.
-pub(crate) fn pattern(text: &str) -> Regex {
+/// Compiles a pattern that is written in this project.
+pub fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("built-in patterns are valid")
 }
 
 /// Matches any of these entries in [`plain`] text: English ones as whole words, in which `_` stands
 /// for a space, and Chinese ones anywhere.
-pub(crate) fn any_of(entries: &str) -> Regex {
+fn any_of(entries: &str) -> Regex {
     let (english, chinese): (Vec<_>, Vec<_>) = entries
         .split_whitespace()
         .partition(|entry| entry.is_ascii());
@@ -43,7 +45,7 @@ pub(crate) fn any_of(entries: &str) -> Regex {
 }
 
 /// Folded, with one space for each run of punctuation.
-pub(crate) fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let folded = normalize(text);
     let words = folded.split(|c: char| !c.is_alphanumeric());
     words
@@ -53,14 +55,14 @@ pub(crate) fn plain(text: &str) -> String {
 }
 
 /// The start of a text.
-pub(crate) fn first_chars(text: &str, count: usize) -> &str {
+pub fn first_chars(text: &str, count: usize) -> &str {
     text.char_indices()
         .nth(count)
         .map_or(text, |(end, _)| &text[..end])
 }
 
 /// Whether the character is of a script that has no spaces between its words.
-pub(crate) fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
@@ -78,34 +80,31 @@ pub(crate) fn terms(text: &str) -> HashSet<String> {
 }
 
 /// The words of a title that name its subject: `browser` for "Using the browser tools".
-pub(crate) fn subject_words(title: &str) -> Vec<String> {
+pub fn subject_words(title: &str) -> Vec<String> {
     subjects(first_chars(title, TITLE_CHARS))
 }
 
-/// The title of a `【Title】` line, which may have a remark in parentheses after it.
-pub(crate) fn bracket_title(line: &str) -> Option<&str> {
-    let line = line.trim().trim_matches('*');
-    let (title, rest) = line.strip_prefix('【')?.split_once('】')?;
-    let rest = rest.trim_matches([' ', '*', ':', '：']);
-    let is_remark = rest.starts_with(['(', '（']) && rest.ends_with([')', '）']);
-    let is_title = !title.trim().is_empty() && title.chars().count() <= TITLE_CHARS;
-    (is_title && (rest.is_empty() || is_remark)).then_some(title.trim())
+/// Whether a line is a horizontal rule, or the underline of a heading.
+pub fn is_rule(line: &str) -> bool {
+    let line = line.trim_end();
+    let is_all = |mark| line.chars().all(|c| c == mark);
+    line.len() >= 3 && ['-', '=', '*', '_'].into_iter().any(is_all)
 }
 
 /// Each word that could be a tool's name, such as `stock_query.quote`.
-pub(crate) fn identifiers(text: &str) -> impl Iterator<Item = Match<'_>> {
+pub fn identifiers(text: &str) -> impl Iterator<Item = Match<'_>> {
     static IDENTIFIER: LazyLock<Regex> =
         LazyLock::new(|| pattern("[A-Za-z0-9_]+(?:[.-][A-Za-z0-9_]+)*"));
     IDENTIFIER.find_iter(text)
 }
 
 /// Whether a name has an underscore or a capital inside it, as no word of prose has.
-pub(crate) fn is_compound(name: &str) -> bool {
+pub fn is_compound(name: &str) -> bool {
     let has_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
     name.trim_matches('_').contains('_') || name.as_bytes().windows(2).any(has_hump)
 }
 
 /// The last few words before a place. Bounded, so that a very long line costs no more than others.
-pub(crate) fn just_before(text: &str, at: usize) -> &str {
+pub fn just_before(text: &str, at: usize) -> &str {
     &text[text.floor_char_boundary(at.saturating_sub(48))..at]
 }

@@ -34,6 +34,7 @@ pub fn write(diff: &Diff, out: &mut Out) -> io::Result<()> {
         writeln!(out, "\n{TOKENIZER_CHANGED}")?;
     }
     write_sizes(diff, out)?;
+    write_titles(diff, out)?;
     write_moves(diff, out)?;
     write_routing(diff, out)
 }
@@ -53,6 +54,23 @@ fn write_sizes(diff: &Diff, out: &mut Out) -> io::Result<()> {
         writeln!(out, "| **{}** | {cells} |", total.name)?;
     }
     remark.map_or(Ok(()), |remark| writeln!(out, "\n{remark}"))
+}
+
+fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
+    if diff.new_titles.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\n#### New titles")?;
+    let mut table = "| Line | Title | Is in |\n|--:|---|---|".to_owned();
+    for new in &diff.new_titles {
+        table += &format!(
+            "\n| {} | {} | {} |",
+            new.line,
+            cell(new.title),
+            cell(new.owner)
+        );
+    }
+    write_folded(&table, diff.new_titles.len(), out)
 }
 
 fn write_moves(diff: &Diff, out: &mut Out) -> io::Result<()> {

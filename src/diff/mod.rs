@@ -5,6 +5,7 @@ mod markdown;
 mod moves;
 mod routing;
 mod text;
+mod titles;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -21,6 +22,7 @@ use crate::revision::{Outcome, Tracked};
 use growth::{Limit, Total};
 use moves::Move;
 use routing::Routing;
+use titles::NewTitle;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,6 +56,7 @@ struct Diff<'a> {
     totals: Vec<Total>,
     max_growth: Option<Limit>,
     moved: Vec<Move<'a>>,
+    new_titles: Vec<NewTitle<'a>>,
     routing: Routing,
 }
 
@@ -148,6 +151,7 @@ impl<'a> Diff<'a> {
             ),
             max_growth: limit,
             moved: old.map(|old| moves::between(old, new)).unwrap_or_default(),
+            new_titles: old.map(|old| titles::between(old, new)).unwrap_or_default(),
             routing: old
                 .map(|old| Routing::between(old, new))
                 .unwrap_or_default(),

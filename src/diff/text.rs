@@ -28,6 +28,7 @@ pub fn write(diff: &Diff, out: &mut Out) -> io::Result<()> {
         writeln!(out, "{TOKENIZER_CHANGED}")?;
     }
     write_sizes(diff, out)?;
+    write_titles(diff, out)?;
     write_moves(diff, out)?;
     write_routing(diff, out)
 }
@@ -57,6 +58,17 @@ fn write_sizes(diff: &Diff, out: &mut Out) -> io::Result<()> {
     }
     write!(out, "\n{table}")?;
     remark.map_or(Ok(()), |remark| writeln!(out, "\n{remark}"))
+}
+
+fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
+    if diff.new_titles.is_empty() {
+        return Ok(());
+    }
+    let mut table = Table::new([">line", "new title", "is in"]);
+    for new in &diff.new_titles {
+        table.row([&new.line.to_string(), new.title, new.owner]);
+    }
+    write!(out, "\n{table}")
 }
 
 fn write_moves(diff: &Diff, out: &mut Out) -> io::Result<()> {

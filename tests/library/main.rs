@@ -5,6 +5,7 @@ mod allocation;
 mod budgets;
 mod conversation;
 mod counting;
+mod cuts;
 mod faults;
 mod files;
 mod generated;

@@ -27,6 +27,23 @@ fn moved_lines_are_found_whether_the_cut_or_the_text_moved() {
 }
 
 #[test]
+fn a_new_title_is_named_with_the_part_that_took_it() {
+    let repo = Repo::new();
+    repo.write("shared.md", &format!("{SOURCE}\n**Safety**\nDo no harm.\n"));
+    assert_eq!(
+        repo.run(&["diff", "HEAD", "--json"]).json()["new_titles"],
+        json!([{ "title": "Safety", "line": 10, "owner": "money" }])
+    );
+    repo.run(&["diff", "HEAD"])
+        .expect(0, &["10  Safety     money"]);
+    repo.run(&["diff", "HEAD", "--markdown"])
+        .expect(0, &["| 10 | `Safety` | `money` |"]);
+    let checked = repo.run(&["check", "--json"]).json();
+    assert_eq!(checked["guides"][1]["titles"], json!(["Money", "Safety"]));
+    repo.run(&["check"]).expect(0, &["Money | Safety"]);
+}
+
+#[test]
 fn swapping_sections_moves_no_line_between_parts() {
     let repo = Repo::new();
     let (weather, money) = (

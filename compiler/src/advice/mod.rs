@@ -1,6 +1,8 @@
 //! Warnings about a manifest that compiles, but probably not as its author meant.
 
 mod contradictions;
+mod front_matter;
+mod keywords;
 mod pointers;
 mod repeats;
 mod tool_mentions;
@@ -27,6 +29,8 @@ pub(crate) fn gather(ir: &Ir, is_wanted: impl Fn(Advice) -> bool) -> Vec<Diagnos
             Advice::UnselectableGuide => unselectable::find(ir, &mut report),
             Advice::DanglingReference => pointers::find(ir, &mut report),
             Advice::UnlistedTool => tool_mentions::find(ir, &mut report),
+            Advice::SharedKeyword => keywords::find(ir, &mut report),
+            Advice::FrontMatter => front_matter::find(ir, &mut report),
         }
         if report.list.len() > SHOWN_WARNINGS {
             let more = report.list.split_off(SHOWN_WARNINGS).len();

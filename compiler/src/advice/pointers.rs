@@ -9,6 +9,7 @@ use regex::Regex;
 
 use crate::diagnostic::{Advice, Reporter, quoted};
 use crate::ir::Ir;
+use crate::outline::{Section, Style};
 use crate::prose::{self, pattern};
 use crate::slice::Owner;
 
@@ -74,7 +75,7 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
                 .any(|target| target.title.as_deref() == Some(written))
         };
         if title_lines.contains(&line)
-            || outline.fence(line).is_some()
+            || outline.is_verbatim(line)
             || !is_pointer(text, found.range(), is_title)
         {
             continue;
@@ -93,9 +94,14 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
 fn is_pointer(text: &str, name: Range<usize>, is_title: impl Fn(&str) -> bool) -> bool {
     let (before, written) = (prose::just_before(text, name.start), &text[name.clone()]);
     let after = prose::first_chars(&text[name.end..], 40);
+    // Part of a longer word, or of a name such as `acme.toml` or `docs/billing`.
     let is_letter = |c: char| c.is_ascii_alphanumeric();
-    if (before.ends_with(is_letter) && written.starts_with(is_letter))
-        || (written.ends_with(is_letter) && after.starts_with(is_letter))
+    let joints = ['.', '_', '-', '/'];
+    let before_joint = before.strip_suffix(joints).unwrap_or(before);
+    let after_joint = after.strip_prefix(joints).unwrap_or(after);
+    if (before_joint.ends_with(is_letter) && written.starts_with(is_letter))
+        || (written.ends_with(is_letter) && after_joint.starts_with(is_letter))
+        || after.starts_with('/')
     {
         return false;
     }
@@ -133,18 +139,7 @@ fn warn(ir: &Ir, from: Owner, name: Range<usize>, target: &Target, report: &mut 
 
 /// Every name by which a section may be called, in ASCII lower case.
 fn targets(ir: &Ir) -> BTreeMap<String, Vec<Target>> {
-    let (source, outline, owners) = (&ir.source.file, &ir.source.outline, &ir.source.owners);
-    let headings = outline
-        .headings
-        .iter()
-        .map(|heading| (heading.lines.start, heading.plain_title.as_str()));
-    let tags = outline
-        .tags
-        .iter()
-        .filter(|tag| !tag.closes && tag.partner.is_some());
-    let brackets = (0..source.line_count()).filter(|&line| outline.fence(line).is_none());
-    let brackets =
-        brackets.filter_map(|line| Some((line, prose::bracket_title(source.line(line))?)));
+    let (outline, owners) = (&ir.source.outline, &ir.source.owners);
 
     let mut targets = BTreeMap::<String, Vec<Target>>::new();
     let mut add = |name: &str, line: usize, title: Option<&str>| {
@@ -159,10 +154,10 @@ fn targets(ir: &Ir) -> BTreeMap<String, Vec<Target>> {
             }
         }
     };
-    for (line, title) in headings
-        .chain(tags.map(|tag| (tag.line, tag.name.as_str())))
-        .chain(brackets)
-    {
+    // A line in bold or in capitals is seldom referred to.
+    let is_named = |it: &&Section| !matches!(it.style, Style::Bold | Style::Capitals);
+    for Section { title, lines, .. } in outline.sections.iter().filter(is_named) {
+        let line = lines.start;
         let title = title
             .trim_start_matches(|c: char| !c.is_alphabetic())
             .trim_end_matches(|c: char| !c.is_alphanumeric());

@@ -18,16 +18,22 @@ pub enum Advice {
     DanglingReference,
     /// A guide names a tool that only other guides list.
     UnlistedTool,
+    /// A keyword selects more guides than `max_guides` allows.
+    SharedKeyword,
+    /// The front matter of the source or of a module is sent to the model.
+    FrontMatter,
 }
 
 impl Advice {
     /// Every kind.
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 7] = [
         Self::ContradictingExamples,
         Self::RepeatedText,
         Self::UnselectableGuide,
         Self::DanglingReference,
         Self::UnlistedTool,
+        Self::SharedKeyword,
+        Self::FrontMatter,
     ];
 
     /// Its name in the manifest and on the command line.
@@ -38,6 +44,8 @@ impl Advice {
             Self::UnselectableGuide => "unselectable-guide",
             Self::DanglingReference => "dangling-reference",
             Self::UnlistedTool => "unlisted-tool",
+            Self::SharedKeyword => "shared-keyword",
+            Self::FrontMatter => "front-matter",
         }
     }
 

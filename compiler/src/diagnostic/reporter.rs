@@ -14,7 +14,7 @@ const FAULTS_WITH_HINTS: usize = 20;
 
 /// Each method that reports gives the new entry back, for more places and help to be added.
 pub(crate) struct Reporter {
-    manifest: Arc<File>,
+    pub manifest: Arc<File>,
     pub list: Vec<Diagnostic>,
 }
 

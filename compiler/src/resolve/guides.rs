@@ -12,8 +12,8 @@ use crate::input::manifest::{self, TextOr};
 use crate::input::tool_list::ToolList;
 use crate::ir::{Guide, ToolEntry};
 use crate::limits;
+use crate::outline::parse_tag;
 use crate::slice::CutGuide;
-use crate::slice::outline::parse_tag;
 
 pub(super) fn resolve(cut: Vec<CutGuide>, report: &mut Reporter) -> Vec<Guide> {
     let names: Vec<Text> = cut.iter().map(|guide| guide.name.clone()).collect();

@@ -6,6 +6,7 @@ mod intents;
 pub(crate) mod names;
 mod pattern;
 mod settings;
+pub(crate) mod templates;
 pub(crate) mod variables;
 
 use crate::diagnostic::{Faults, Reporter, quoted};

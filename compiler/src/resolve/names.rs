@@ -10,7 +10,7 @@ use crate::file::Text;
 use crate::input::manifest::Manifest;
 
 /// The enum variant for a name: `3d-print` gives `_3dPrint`, and `金融` stays as it is.
-pub(crate) fn variant(name: &str) -> String {
+pub fn variant(name: &str) -> String {
     // rustc compares identifiers in NFC.
     let camel = name.nfc().collect::<String>().to_upper_camel_case();
     let mut variant: String = camel

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use aho_corasick::{AhoCorasick, MatchKind};
 use regex::Regex;
 
+use super::templates::statements;
 use crate::diagnostic::{Reporter, quoted, suggest};
 use crate::file::{File, Text};
 use crate::input::manifest::{self, Manifest, TextOr};
 use crate::ir::{Ir, Variable, Variables};
-use crate::slice::outline::Outline;
 
 pub(super) fn resolve(manifest: &Manifest, report: &mut Reporter) -> Variables {
     let (mut list, mut seen) = (Vec::new(), HashSet::new());
@@ -98,35 +98,19 @@ fn check_file(
         refuse(found.range(), "undeclared placeholder", help);
     }
     for span in statements(file) {
-        let help = "promptfold runs no templates: make each branch a guide with `manual = true`, which the host adds with `with`";
+        let help = "set `template = \"jinja\"` or `\"handlebars\"` to have it rendered, or make each branch a guide with `manual = true`";
         refuse(span, "template statement", help);
     }
 }
 
 /// Whether `span` touches one of `sorted`, which do not touch each other.
-pub(crate) fn overlaps(sorted: &[Range<usize>], span: &Range<usize>) -> bool {
+pub fn overlaps(sorted: &[Range<usize>], span: &Range<usize>) -> bool {
     let next = sorted.partition_point(|other| other.end <= span.start);
     sorted.get(next).is_some_and(|other| other.start < span.end)
 }
 
-/// Each `{% ... %}` outside code.
-pub(crate) fn statements(file: &File) -> Vec<Range<usize>> {
-    if !file.text().contains("{%") {
-        return Vec::new();
-    }
-    let outline = Outline::new(file);
-    let pattern = Regex::new(r"\{%(?:[^%\n]|%[^}\n]|\n[^%\n])*\n?%\}").ok();
-    let spans = pattern
-        .iter()
-        .flat_map(|pattern| pattern.find_iter(file.text()));
-    spans
-        .map(|found| found.range())
-        .filter(|span| !outline.is_code(file, span.start))
-        .collect()
-}
-
-/// A pattern for each [`shape`] among these placeholders.
-pub(crate) fn shapes<'a>(placeholders: impl Iterator<Item = &'a str>) -> Vec<Regex> {
+/// A pattern for each shape among these placeholders.
+pub fn shapes<'a>(placeholders: impl Iterator<Item = &'a str>) -> Vec<Regex> {
     let shapes: BTreeSet<String> = placeholders.filter_map(shape).collect();
     shapes
         .iter()

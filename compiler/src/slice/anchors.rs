@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 
-use super::outline::{Heading, Outline};
 use crate::diagnostic::{Diagnostic, Reporter, quoted, suggest};
 use crate::file::{At, File, Text};
 use crate::input::manifest::{Anchor, Regex, TextOr};
 use crate::limits;
+use crate::outline::{Cause, Doubt, Outline, Section};
 
 /// More matches than this are not listed, so they need not be found.
 const MOST_MATCHES: usize = 100;
@@ -23,17 +23,14 @@ pub(super) struct Anchors<'a> {
     pub outline: &'a Outline,
     /// Where each `from` and `to` substring occurs.
     substrings: HashMap<String, Vec<Span>>,
-    headings: HashMap<&'a str, Vec<&'a Heading>>,
+    headings: HashMap<&'a str, Vec<&'a Section>>,
     tags: HashMap<&'a str, Vec<usize>>,
 }
 
 impl<'a> Anchors<'a> {
     /// Looks for all substrings in one pass, however many anchors there are.
-    pub fn new(
-        file: &'a Arc<File>,
-        outline: &'a Outline,
-        all: impl Iterator<Item = Anchor>,
-    ) -> Self {
+    pub fn new(outline: &'a Outline, all: impl Iterator<Item = Anchor>) -> Self {
+        let file = &outline.file;
         let ends = all.flat_map(|anchor| anchor.from.into_iter().chain(anchor.to));
         let texts = ends.filter_map(|end| match end.value {
             TextOr::Text(text) if (1..=limits::PHRASE_BYTES).contains(&text.len()) => Some(text),
@@ -48,7 +45,7 @@ impl<'a> Anchors<'a> {
             }
         }
         let mut tags = HashMap::<_, Vec<_>>::new();
-        for (id, tag) in outline.tags.iter().enumerate() {
+        for (id, tag) in outline.tags.iter().enumerate().filter(|it| it.1.is_alone) {
             tags.entry(&*tag.name).or_default().push(id);
         }
         Self {
@@ -151,22 +148,25 @@ impl<'a> Anchors<'a> {
         if !report.is_phrase("heading", title, &path.span) {
             return None;
         }
-        let under = |skips| -> Vec<Lines> {
+        let under = |skips| -> Vec<&Section> {
             (self.headings.get(title).into_iter().flatten())
                 .filter(|it| {
                     self.outline
                         .is_under(it, &titles[..titles.len() - 1], skips)
                 })
-                .map(|heading| heading.lines.clone())
+                .copied()
                 .collect()
         };
         let direct = Some(under(false)).filter(|found| found.len() == 1);
         let what = format!("the heading {} of {owner}", quoted(&titles.join(" > ")));
         match direct.unwrap_or_else(|| under(true)).as_slice() {
-            [lines] => return Some(lines.clone()),
+            [heading] => match self.outline.doubt(heading) {
+                Some(doubt) => self.unclear_end(&path.span, owner, doubt, report),
+                None => return Some(heading.lines.clone()),
+            },
             [] => self.missing_heading(&path.span, &what, title, report),
             found => {
-                let places = found.iter().map(|lines| self.file.line_span(lines.start));
+                let places = found.iter().map(|it| self.file.line_span(it.lines.start));
                 (self.duplicate(&path.span, &what, places, report))
                     .help("name its parent too, as in `heading = [\"Parent\", \"Title\"]`, or use `from` and `to`")
             }
@@ -195,6 +195,50 @@ impl<'a> Anchors<'a> {
             }
         };
         None
+    }
+
+    /// Reports a section that a reader would end earlier, at the line to mend.
+    fn unclear_end<'r>(
+        &self,
+        span: &Span,
+        owner: &str,
+        doubt: &Doubt,
+        report: &'r mut Reporter,
+    ) -> &'r mut Diagnostic {
+        let (at, problem, help) = match doubt.cause {
+            Cause::Heading => (
+                doubt.line,
+                "this line reads as a heading, but Markdown takes it for text",
+                "start its line with `#` signs and one plain space",
+            ),
+            Cause::Fence { start, .. } => (
+                start,
+                "this code fence does not seem to close where it should",
+                "close each fence on a line of its own, and use a longer one around a sample that has fences",
+            ),
+            Cause::Unopened => (
+                doubt.line,
+                "this tag closes a block that was never opened",
+                "correct its name, or open it",
+            ),
+            Cause::Unclosed { start } => (start, "this tag is never closed", "close it"),
+        };
+        let manifest = Arc::clone(&report.manifest);
+        let fault = report.fault(format!(
+            "{problem}, so {owner} may take rules that are not its own"
+        ));
+        fault.at_line(self.file, at, "");
+        if at != doubt.line {
+            fault.at_line(self.file, doubt.line, "a reader would end the section here");
+        }
+        if let Cause::Fence { flaw, .. } = doubt.cause
+            && flaw != at
+        {
+            fault.at_line(self.file, flaw, "this marker has no partner");
+        }
+        (fault.at(&manifest, span.clone(), "the anchor")).help(format!(
+            "{help}; if the text is as it should be, cut with `from` and `to`"
+        ))
     }
 
     fn duplicate<'r>(
@@ -262,16 +306,16 @@ impl<'a> Anchors<'a> {
         {
             return (self.missing(span, what, report))
                 .at_line(self.file, line, "this is not a heading")
-                .help("a heading has a space after its `#`, and stands outside code fences, front matter, lists and quotes");
+                .help("a heading has a space after its `#`, and stands outside code fences, comments, front matter, lists and quotes");
         }
         // A renamed heading often keeps the old title within it.
         let score = |it: &str| suggest::similarity(title, it) + f64::from(it.contains(title)) / 2.0;
         let headings = self.outline.headings.iter().rev();
-        let scored = headings.map(|heading| (score(&heading.title), heading));
+        let scored = headings.map(|heading| (score(&heading.written), heading));
         let Some((_, nearest)) = scored.max_by(|a, b| a.0.total_cmp(&b.0)) else {
             return self.missing_text(span, what, title, report);
         };
-        let label = suggest::nearness("heading", &nearest.title, title);
+        let label = suggest::nearness("heading", &nearest.written, title);
         (self.missing(span, what, report)).at_line(self.file, nearest.lines.start, label)
     }
 }

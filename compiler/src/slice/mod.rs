@@ -3,7 +3,8 @@
 mod anchors;
 mod excerpt;
 mod keep;
-pub(crate) mod outline;
+mod lead_ins;
+mod owner;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -11,21 +12,15 @@ use std::sync::Arc;
 
 use anchors::Anchors;
 pub(crate) use excerpt::Excerpt;
-use outline::Outline;
+pub use keep::kept_lines;
+pub(crate) use owner::Owner;
 
 use crate::diagnostic::{Reporter, quoted};
 use crate::file::{At, File, Text};
 use crate::ids::GuideId;
 use crate::input::Input;
 use crate::input::manifest::{self, Anchor};
-
-/// Where a line of the source goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Owner {
-    Core,
-    Guide(GuideId),
-    Tail,
-}
+use crate::outline::Outline;
 
 /// The prompt file, and what is left of it without the guides.
 #[derive(Debug)]
@@ -58,43 +53,32 @@ struct Segment {
     lines: At<Range<usize>>,
 }
 
-pub(crate) fn cut(input: &Input, report: &mut Reporter) -> Slices {
-    let (file, outline) = (&input.source, Outline::new(&input.source));
-    let anchors = Anchors::new(file, &outline, input.manifest.anchors());
+/// `None` if the source has no outline.
+pub(crate) fn cut(input: &Input, report: &mut Reporter) -> Option<Slices> {
+    let (file, outline) = (&input.source, Outline::new(&input.source, report)?);
+    let anchors = Anchors::new(&outline, input.manifest.anchors());
     let (mut guides, mut segments) = find_segments(input, &anchors, report);
-    check_fences(&anchors, &segments, report);
+    check_edges(&anchors, &segments, report);
     drop_overlaps(file, &mut segments, report);
 
     let mut owners = vec![Owner::Core; file.line_count()];
     for segment in &segments {
         owners[segment.lines.value.clone()].fill(segment.owner);
     }
-    for text in &input.manifest.keep {
-        for lines in keep::blocks(&anchors, text, report) {
-            owners[lines].fill(Owner::Core);
-        }
-    }
-
-    let owned = |lines: Range<usize>, owner| {
-        lines.filter({
-            let owners = &owners;
-            move |&line| owners[line] == owner
-        })
-    };
-    let core = Excerpt::new(file, owned(0..owners.len(), Owner::Core));
+    let core = keep::apply(&input.manifest.keep, &anchors, &mut owners, report);
     let mut tail = Excerpt::new(file, 0..0);
     for Segment { owner, lines, .. } in &segments {
         let excerpt = match owner {
             Owner::Guide(id) => &mut guides[id.0].body,
             _ => &mut tail,
         };
-        excerpt.push(owned(lines.value.clone(), *owner));
+        excerpt.push(lines.value.clone().filter(|&line| owners[line] == *owner));
     }
     for segment in &segments {
         if matches!(segment.owner, Owner::Guide(id) if guides[id.0].body.text.is_empty()) {
             (report.error(&segment.lines.span, format!("{} is empty", segment.label)))
                 .at_line(file, segment.lines.start, "it starts here")
-                .help("its lines are all blank, or kept in the core by `keep`");
+                .help("its lines are all blank, or kept in the core by `keep`, which takes a lead-in or a title together with all that is under it");
         }
     }
     let bodies = guides.iter().map(|guide| &guide.body);
@@ -106,7 +90,7 @@ pub(crate) fn cut(input: &Input, report: &mut Reporter) -> Slices {
         core,
         tail,
     };
-    Slices { source, guides }
+    Some(Slices { source, guides })
 }
 
 /// The guides, still without their text, and all segments. Both are in source order.
@@ -159,14 +143,22 @@ fn guide_anchors(name: &Text, keys: &manifest::Guide, report: &mut Reporter) -> 
     Vec::new()
 }
 
-fn check_fences(anchors: &Anchors, segments: &[Segment], report: &mut Reporter) {
+/// Half of a fence or a comment would hide whatever is sent after it.
+fn check_edges(anchors: &Anchors, segments: &[Segment], report: &mut Reporter) {
+    let markdown = &anchors.outline.markdown;
     for Segment { label, lines, .. } in segments {
         for cut in [lines.start, lines.end] {
-            if let Some(fence) = anchors.outline.fence(cut).filter(|fence| fence.start < cut) {
-                (report.error(&lines.span, format!("{label} cuts inside a code fence")))
-                    .at_line(anchors.file, cut, "the cut is before this line")
-                    .at_line(anchors.file, fence.start, "the fence opens here")
-                    .help("move the anchor out of the fence, or close the fence");
+            let halved = [
+                ("code fence", markdown.fence(cut)),
+                ("comment", markdown.comment(cut)),
+            ];
+            for (what, inside) in halved {
+                if let Some(inside) = inside.filter(|inside| inside.start < cut) {
+                    (report.error(&lines.span, format!("{label} cuts inside a {what}")))
+                        .at_line(anchors.file, cut, "the cut is before this line")
+                        .at_line(anchors.file, inside.start, format!("the {what} opens here"))
+                        .help(format!("move the anchor out of the {what}, or close it"));
+                }
             }
         }
     }

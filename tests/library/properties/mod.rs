@@ -2,6 +2,7 @@
 //! different run of them, which is how the project fuzzes.
 
 mod conversations;
+mod cuts;
 mod damage;
 mod matching;
 mod rendering;

@@ -1,12 +1,11 @@
 //! Template text: placeholders to declare, and what has to be listed in `literal`.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+use promptfold_build::drafting::{Outline, overlaps, pattern, plain, shapes, statements};
+
 use super::labels::Names;
-use super::sections::Document;
-use crate::prose;
-use crate::resolve::variables::{overlaps, shapes, statements};
 
 /// The most of each list that is written out.
 const MOST_LISTED: usize = 200;
@@ -17,35 +16,35 @@ const PLACEHOLDER: &str = concat!(
     r"|\{(?<single>[\p{L}_]\w{0,60})\}",
 );
 
-pub(super) struct Variable {
+pub struct Variable {
     pub name: String,
     pub placeholder: String,
 }
 
-pub(super) struct Placeholders<'a> {
+#[derive(Default)]
+pub struct Placeholders {
     pub variables: Vec<Variable>,
     /// Text in the shape of those variables, which would be refused once they are declared.
-    pub lookalikes: Vec<&'a str>,
-    pub statements: Vec<&'a str>,
+    pub lookalikes: Vec<String>,
+    pub statements: Vec<String>,
 }
 
-impl<'a> Placeholders<'a> {
-    pub fn new(document: &Document<'a>) -> Self {
-        let (file, text) = (document.file, document.file.text());
-        let pattern = prose::pattern(PLACEHOLDER);
+impl Placeholders {
+    pub fn new(outline: &Outline) -> Self {
+        let (file, text) = (outline.file(), outline.file().text());
+        let pattern = pattern(PLACEHOLDER);
         let (mut variables, mut names, mut declared) =
             (Vec::new(), Names::reserving(&[]), HashSet::new());
         for found in pattern.captures_iter(text) {
             let whole = found.get_match();
             // In code, single braces are mostly part of an example, such as a URL.
-            let is_example =
-                found.name("single").is_some() && document.outline.is_code(file, whole.start());
+            let is_example = found.name("single").is_some() && outline.is_code(whole.start());
             let name = found
                 .iter()
                 .skip(1)
                 .flatten()
                 .next()
-                .map(|name| prose::plain(name.as_str()));
+                .map(|name| plain(name.as_str()));
             if let Some(name) = name.filter(|name| !name.is_empty() && !is_example)
                 && variables.len() < MOST_LISTED
                 && declared.insert(whole.as_str())
@@ -71,7 +70,8 @@ impl<'a> Placeholders<'a> {
         let mut statements = distinct(text, statements(file).into_iter());
         if statements.len() > MOST_LISTED {
             // A literal excuses whatever it touches.
-            statements = vec!["{%"];
+            let starts = statements.iter().map(|it| it.chars().take(2).collect());
+            statements = starts.collect::<BTreeSet<String>>().into_iter().collect();
         }
         Self {
             variables,
@@ -81,10 +81,11 @@ impl<'a> Placeholders<'a> {
     }
 }
 
-fn distinct(text: &str, spans: impl Iterator<Item = Range<usize>>) -> Vec<&str> {
+fn distinct(text: &str, spans: impl Iterator<Item = Range<usize>>) -> Vec<String> {
     let mut seen = HashSet::new();
     spans
         .map(|span| &text[span])
         .filter(|found| seen.insert(*found))
+        .map(str::to_owned)
         .collect()
 }

@@ -1,9 +1,10 @@
 //! The draft as TOML. Explanations start with `##`, and settings that are switched off with `#`.
 
-use super::Proposal;
+use promptfold_build::printable;
+
 use super::anchors::{Anchor, Line};
+use super::offer::Offer;
 use super::placeholders::Placeholders;
-use crate::printable;
 
 const HEADER: &str = "\
 ## Drafted by `promptfold init`. Whatever no guide covers is the core, which every request gets.
@@ -11,8 +12,9 @@ const HEADER: &str = "\
 ";
 const KEEP: &str = "\
 ## Prohibitions that leave the core with their guide. Uncomment each that must hold on every
-## request: its paragraph or list item then stays in the core.";
-const STATEMENTS: &str = "    ## promptfold runs no templates, so these statements and all their branches reach the model.
+## request: its paragraph or list item then stays in the core, with its lead-in.";
+const STATEMENTS: &str =
+    "    ## Listed here, these template statements and all their branches reach the model.
     ## Use the rendered prompt as the source, or make each branch a guide with `manual = true`.";
 const LOOKALIKES: &str =
     "    ## These look like the variables below, but seem to be meant for the model.";
@@ -25,51 +27,49 @@ const GUIDES: &str = "\
 ## `examples` in its intent make that much surer. `tools` are names found in its text: list those
 ## that are real, and a call of one brings the guide.";
 const OFFERS: &str = "\
-## These sections stay in the core. Uncomment a block if most requests can do without it.";
+## These sections stay in the core. Uncomment a block only if most requests can do without it:
+## a rule on safety, privacy or tone must be there before anyone asks for it. `tools` are names
+## found in its text. `init --guide TITLE` also takes a subsection.";
+const NO_SECTIONS: &str = "\
+## The prompt has no heading, tag or other title to cut at. Add some, or cut by text that occurs once:
+##   [guides.NAME]
+##   from = \"text of its first line\"
+##   to = \"text of the line after it\"";
 
-pub(super) fn manifest(
-    source: &str,
-    proposals: &[Proposal],
-    placeholders: &Placeholders,
-) -> String {
+pub fn manifest(source: &str, offers: &[Offer], placeholders: &Placeholders) -> String {
     let mut blocks = vec![format!("{HEADER}\nsource = {}", string(source))];
-    blocks.extend(keep(proposals));
+    blocks.extend(keep(offers));
     blocks.extend(literal(placeholders));
     blocks.extend(variables(placeholders));
     for (is_live, explanation) in [(true, GUIDES), (false, OFFERS)] {
-        let mut guides = proposals
-            .iter()
-            .filter(|proposal| proposal.choice.is_live() == is_live)
-            .peekable();
+        let mut guides = offers.iter().filter(|it| it.is_live == is_live).peekable();
         blocks.extend(guides.peek().map(|_| explanation.to_owned()));
         blocks.extend(guides.map(guide));
+    }
+    if offers.is_empty() {
+        blocks.push(NO_SECTIONS.to_owned());
     }
     blocks.join("\n\n") + "\n"
 }
 
-fn keep(proposals: &[Proposal]) -> Option<String> {
-    let mut with_bans: Vec<_> = proposals
+fn keep(offers: &[Offer]) -> Option<String> {
+    let mut with_bans: Vec<_> = offers
         .iter()
-        .filter(|proposal| !proposal.prohibitions.is_empty())
+        .filter(|it| !it.prohibitions.is_empty())
         .collect();
-    with_bans.sort_by_key(|proposal| !proposal.choice.is_live());
+    with_bans.sort_by_key(|offer| !offer.is_live);
     let mut lines = Vec::new();
-    for proposal in with_bans {
-        let condition = if proposal.choice.is_live() {
+    for offer in with_bans {
+        let condition = if offer.is_live {
             ""
         } else {
             ", if you make it a guide"
         };
-        lines.push(format!(
-            "    ## In {}{condition}:",
-            printable(&proposal.name)
-        ));
-        lines.extend(
-            proposal
-                .prohibitions
-                .iter()
-                .map(|ban| format!("    # {},", string(ban))),
-        );
+        lines.push(format!("    ## In {}{condition}:", printable(&offer.name)));
+        lines.extend(offer.prohibitions.iter().map(|ban| match ban.can_be_kept {
+            true => format!("    # {},", string(&ban.text)),
+            false => format!("    ## {} would keep its whole section.", string(&ban.text)),
+        }));
     }
     (!lines.is_empty()).then(|| format!("{KEEP}\nkeep = [\n{}\n]", lines.join("\n")))
 }
@@ -100,40 +100,32 @@ fn variables(placeholders: &Placeholders) -> Option<String> {
     (!lines.is_empty()).then(|| format!("{VARIABLES}\n# [variables]\n{}", lines.join("\n")))
 }
 
-fn guide(proposal: &Proposal) -> String {
-    let name = key(&proposal.name);
-    let mut lines = vec![
-        format!("[guides.{name}]"),
-        format!("summary = {}", string(&proposal.summary)),
-    ];
-    if let [anchor] = proposal.anchors.as_slice() {
-        lines.extend(anchor_keys(anchor));
-    } else {
-        lines.push("segments = [    ## what lies between them stays in the core".to_owned());
-        lines.extend(
-            proposal
-                .anchors
-                .iter()
-                .map(|anchor| format!("    {{ {} }},", anchor_keys(anchor).join(", "))),
+fn guide(offer: &Offer) -> String {
+    let (title, tokens, bans) = (
+        printable(&offer.title),
+        offer.tokens,
+        offer.prohibitions.len(),
+    );
+    let mut about = format!("## {title}: {tokens} tokens, prohibitions: {bans}");
+    for inner in &offer.subsections {
+        about += &format!(
+            "\n##   with {}: {} tokens",
+            printable(&inner.title),
+            inner.tokens
         );
-        lines.push("]".to_owned());
     }
-    let is_live = proposal.choice.is_live();
-    if !proposal.tools.is_empty() {
-        lines.push(format!("# tools = {}", array(&proposal.tools)));
+    let name = key(&offer.name);
+    let mut lines = vec![about, format!("[guides.{name}]")];
+    lines.push(format!("summary = {}", string(&offer.summary)));
+    lines.extend(anchor_keys(&offer.anchor));
+    if !offer.tools.is_empty() {
+        lines.push(format!("# tools = {}", array(&offer.tools)));
     }
-    if !proposal.keywords.is_empty() {
-        lines.extend([
-            format!("[intents.{name}]"),
-            format!("keywords = {}", array(&proposal.keywords)),
-        ]);
+    if !offer.keywords.is_empty() {
+        lines.push(format!("[intents.{name}]"));
+        lines.push(format!("keywords = {}", array(&offer.keywords)));
     }
-    let prefix = if is_live { "\n" } else { "\n# " };
-    format!(
-        "## {}{prefix}{}",
-        proposal.choice.reason,
-        lines.join(prefix)
-    )
+    lines.join(if offer.is_live { "\n" } else { "\n# " })
 }
 
 fn anchor_keys(anchor: &Anchor) -> Vec<String> {
