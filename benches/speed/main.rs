@@ -1,6 +1,7 @@
 //! `cargo bench --bench speed -- [--json] [MANIFEST | sample | tiny | large]...`
 
 mod entries;
+mod patterns;
 mod requests;
 mod synthetic;
 mod timing;
@@ -109,6 +110,9 @@ fn main() -> anyhow::Result<()> {
         println!("\n## {subject}\n\n{}", Row::HEADER);
         rows.iter().for_each(|row| println!("{row}"));
         entries::print(&inputs)?;
+        if subject == "sample" {
+            patterns::print(&prompt)?;
+        }
         let times = timing::medians([
             &mut || drop(compile()),
             &mut || drop(compiled.rust()),

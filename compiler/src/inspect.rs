@@ -22,7 +22,7 @@ pub struct IntentInfo<'a> {
     pub guides: Vec<&'a str>,
     /// The modules that go with it.
     pub modules: Vec<&'a str>,
-    /// Its keywords, folded.
+    /// Its keywords.
     pub keywords: &'a [String],
     /// Its patterns.
     pub patterns: Vec<&'a str>,

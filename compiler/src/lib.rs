@@ -22,6 +22,7 @@ mod ir;
 pub mod limits;
 mod lower;
 mod outline;
+mod pattern;
 mod pipeline;
 mod prose;
 mod resolve;

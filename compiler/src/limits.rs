@@ -16,5 +16,5 @@ pub const EXAMPLES: usize = 200_000;
 pub const PHRASE_BYTES: usize = 2_000;
 /// Lists, quotes or tags inside each other.
 pub const NESTING: usize = 500;
-/// Bytes of memory that compiling one pattern may take.
-pub const PATTERN_MEMORY: usize = 1 << 20;
+/// Characters, classes and assertions in one pattern, with its counted repetitions written out.
+pub const PATTERN_STEPS: usize = 5_000;

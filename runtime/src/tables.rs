@@ -3,7 +3,10 @@
 //! The compiler fills them and is trusted to keep every id and span in range.
 
 use crate::learned::Model;
-pub use crate::route::{TOOL_BUCKETS, byte_bit, lead, tool_bucket};
+pub use crate::route::class::ClassId;
+pub use crate::route::rules::{Edge, Phrases, Rule, RuleId, RuleKind, Rules};
+pub use crate::route::{TOOL_BUCKETS, tool_bucket};
+pub use crate::text::pattern::program::{Form, PatternId, PatternSet, Step};
 use crate::tokens::{Cost, Tokenizer};
 
 /// The version that generated code must have come from.
@@ -180,23 +183,6 @@ pub struct Intent {
     pub modules: Span,
 }
 
-/// Folded, and sorted by the bucket of its [`lead`], then by text.
-#[derive(Clone, Copy, Debug)]
-pub struct Keyword {
-    pub text: Span,
-    pub intent: u32,
-    /// An `unless` phrase.
-    pub ignores: bool,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Pattern {
-    pub text: Span,
-    pub intent: u32,
-    /// In `automata`.
-    pub automaton: Span,
-}
-
 /// One entry of a guide's `tools`, sorted by `stem`.
 #[derive(Clone, Copy, Debug)]
 pub struct ToolKey {
@@ -205,8 +191,8 @@ pub struct ToolKey {
     /// The name without a final `*`.
     pub stem: Span,
     pub guide: u32,
-    /// In `automata`: what a call's arguments must match.
-    pub args: Option<Span>,
+    /// In `tool_args`: what a call's arguments must match.
+    pub args: Option<PatternId>,
 }
 
 /// A tool that can be offered to the model.
@@ -250,14 +236,11 @@ pub struct Tables<'a> {
     pub variables: &'a [Variable],
     pub slots: &'a [Slot],
     pub intents: &'a [Intent],
-    pub keywords: &'a [Keyword],
-    /// The row of `keywords` at which each bucket starts, then their end.
-    pub keyword_buckets: &'a [u32],
-    pub patterns: &'a [Pattern],
-    pub automata: &'a [u8],
+    pub rules: &'a Rules,
     pub model: Model<'a>,
     pub tool_keys: &'a [ToolKey],
-    /// The same for `tool_keys`, by [`tool_bucket`].
+    pub tool_args: &'a PatternSet,
+    /// The row of `tool_keys` at which each [`tool_bucket`] starts, then their end.
     pub tool_buckets: &'a [u32],
     pub tools: &'a [Tool],
     pub load_guide: Option<Tool>,

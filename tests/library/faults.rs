@@ -230,7 +230,7 @@ fn each_expectation_of_a_check_can_fail() {
 #[test]
 fn input_past_a_limit_is_refused() {
     standard_fails(
-        "[intents.x]\nguides = []\npatterns = ['[ab]*a[ab]{40}']",
+        "[intents.x]\nguides = []\npatterns = ['[ab]*a[ab]{6000}']",
         &["too large"],
     );
     let slots: String = (0..5001).map(|n| format!("[slots.s{n}]\n")).collect();

@@ -9,6 +9,7 @@ mod cuts;
 mod faults;
 mod files;
 mod generated;
+mod matching;
 mod monitor;
 mod properties;
 mod routing;

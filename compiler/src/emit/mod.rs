@@ -20,6 +20,7 @@ pub(crate) fn tokens(ir: &Ir, storage: &Storage, tables: &Tables) -> TokenStream
     let mismatch =
         format!("this code is from promptfold-build {VERSION}; use the same version of promptfold");
     let (length, lines) = (tables.text.len().emit(), tables.text.split_inclusive('\n'));
+    let (rules, tool_args) = (tables.rules.emit(), tables.tool_args.emit());
     let value = tables_value(ir, tables);
     quote! {
         const _: () = assert!(rt::tables::fits_version(#VERSION), #mismatch);
@@ -29,9 +30,12 @@ pub(crate) fn tokens(ir: &Ir, storage: &Storage, tables: &Tables) -> TokenStream
         /// The compiled prompt.
         #[allow(dead_code, unused_imports, clippy::all, clippy::pedantic, clippy::nursery)]
         pub static PROMPT: rt::Prompt<'static, Names> = {
+            use ::std::borrow::Cow::Borrowed;
             use rt::learned::Model;
             use rt::tables::*;
             use rt::tokens::{Cost, Seams, Tokenizer};
+            static RULES: Rules = #rules;
+            static TOOL_ARGS: PatternSet = #tool_args;
             rt::Prompt::new(#value)
         };
 
@@ -59,10 +63,8 @@ fn tables_value(ir: &Ir, tables: &Tables) -> TokenStream {
         variables,
         slots,
         intents,
-        keywords,
-        keyword_buckets,
-        patterns,
-        automata,
+        rules: _,
+        tool_args: _,
         model,
         tool_keys,
         tool_buckets,
@@ -84,14 +86,12 @@ fn tables_value(ir: &Ir, tables: &Tables) -> TokenStream {
         (quote!(variables), rows(variables)),
         (quote!(slots), rows(slots)),
         (quote!(intents), rows(intents)),
-        (quote!(keywords), rows(keywords)),
-        (quote!(keyword_buckets), rows(keyword_buckets)),
-        (quote!(patterns), rows(patterns)),
+        (quote!(rules), quote!(&RULES)),
+        (quote!(tool_args), quote!(&TOOL_ARGS)),
         (quote!(tool_keys), rows(tool_keys)),
         (quote!(tool_buckets), rows(tool_buckets)),
         (quote!(tools), rows(tools)),
         (quote!(load_guide), load_guide.emit()),
-        (quote!(automata), automata.emit()),
         (quote!(model), model.emit()),
     ];
     let (names, values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();

@@ -19,6 +19,7 @@ use crate::ids::{GuideId, ModuleId};
 use crate::input::examples::Example;
 use crate::input::tokenizer::Choice;
 use crate::input::tool_list::ListedTool;
+use crate::pattern::Pattern;
 use crate::slice::{Excerpt, Owner, Source};
 
 #[derive(Debug)]
@@ -64,12 +65,6 @@ pub(crate) struct ToolEntry {
 }
 
 #[derive(Debug)]
-pub(crate) struct Pattern {
-    pub text: String,
-    pub automaton: Vec<u8>,
-}
-
-#[derive(Debug)]
 pub(crate) struct Module {
     pub id: ModuleId,
     pub name: Text,
@@ -95,7 +90,7 @@ pub(crate) struct Intent {
     pub name: Text,
     pub guides: Vec<GuideId>,
     pub modules: Vec<ModuleId>,
-    /// Normalised, as is `unless`.
+    /// As written, as is `unless`.
     pub keywords: Vec<String>,
     pub unless: Vec<String>,
     pub patterns: Vec<Pattern>,

@@ -7,7 +7,7 @@ mod tools;
 
 use promptfold::learned::Model;
 use promptfold::tables::{
-    Budget, Intent, Keyword, Layout, Part, Pattern, Run, Slot, Span, Tables, Tool, ToolKey,
+    Budget, Intent, Layout, Part, PatternSet, Rules, Run, Slot, Span, Tables, Tool, ToolKey,
     Variable,
 };
 
@@ -26,10 +26,8 @@ pub(crate) struct Storage {
     variables: Vec<Variable>,
     slots: Vec<Slot>,
     intents: Vec<Intent>,
-    keywords: Vec<Keyword>,
-    keyword_buckets: Vec<u32>,
-    patterns: Vec<Pattern>,
-    automata: Vec<u8>,
+    rules: Rules,
+    tool_args: PatternSet,
     tool_keys: Vec<ToolKey>,
     tool_buckets: Vec<u32>,
     tools: Vec<Tool>,
@@ -64,10 +62,8 @@ impl Storage {
             variables: &self.variables,
             slots: &self.slots,
             intents: &self.intents,
-            keywords: &self.keywords,
-            keyword_buckets: &self.keyword_buckets,
-            patterns: &self.patterns,
-            automata: &self.automata,
+            rules: &self.rules,
+            tool_args: &self.tool_args,
             model,
             tool_keys: &self.tool_keys,
             tool_buckets: &self.tool_buckets,

@@ -1,18 +1,16 @@
 //! The intents, their keywords and patterns, and what the router is trained on.
 
-use promptfold::tables::{Intent, Keyword, Pattern, lead};
+use promptfold::tables::{ClassId, Intent, Rule, RuleKind, Rules};
 
-use super::{Storage, append, bucket_starts};
+use super::{Storage, append};
 use crate::input::examples::Example;
 use crate::ir::Ir;
+use crate::pattern;
 use crate::train::{Corpus, IntentData, Trained, train};
-
-/// Most words of a query should meet an empty bucket.
-const BUCKETS_PER_PHRASE: usize = 3;
 
 impl Storage {
     pub(super) fn add_routing(&mut self, ir: &Ir) {
-        let mut phrases = Vec::new();
+        let mut rules = Vec::new();
         for (id, intent) in (0..).zip(&ir.intents) {
             let guides = intent.guides.iter().map(|&guide| self.guide_parts[guide.0]);
             let guides = append(&mut self.ids, guides);
@@ -24,34 +22,22 @@ impl Storage {
                 guides,
                 modules,
             });
-            phrases.extend(intent.keywords.iter().map(|text| (text, id, false)));
-            phrases.extend(intent.unless.iter().map(|text| (text, id, true)));
-            for pattern in &intent.patterns {
-                let text = self.add_text(&pattern.text);
-                let automaton = append(&mut self.automata, pattern.automaton.iter().copied());
-                self.patterns.push(Pattern {
-                    text,
-                    intent: id,
-                    automaton,
-                });
-            }
+            let rule = |kind, text: &String| Rule {
+                class: ClassId(id),
+                kind,
+                text: text.clone().into(),
+            };
+            rules.extend(intent.keywords.iter().map(|it| rule(RuleKind::Keyword, it)));
+            rules.extend(intent.unless.iter().map(|it| rule(RuleKind::Unless, it)));
+            rules.extend(
+                intent
+                    .patterns
+                    .iter()
+                    .map(|it| rule(RuleKind::Pattern, &it.text)),
+            );
         }
-        self.add_phrases(phrases);
-    }
-
-    fn add_phrases(&mut self, mut phrases: Vec<(&String, u32, bool)>) {
-        let buckets = phrases.len() * BUCKETS_PER_PHRASE;
-        let bucket = |phrase: &(&String, _, _)| lead(phrase.0, buckets).1;
-        phrases.sort_by_cached_key(|phrase| (bucket(phrase), *phrase));
-        self.keyword_buckets = bucket_starts(phrases.iter().map(bucket), buckets);
-        for (text, intent, ignores) in phrases {
-            let text = self.add_text(text);
-            self.keywords.push(Keyword {
-                text,
-                intent,
-                ignores,
-            });
-        }
+        let patterns = pattern::compile(ir.intents.iter().flat_map(|it| &it.patterns));
+        self.rules = Rules::new(rules, patterns);
     }
 }
 
@@ -62,7 +48,10 @@ pub(crate) fn train_router<'a>(
     let intents = ir.intents.iter().map(|intent| IntentData {
         name: &intent.name,
         examples: Vec::new(),
-        keywords: intent.keywords.iter().map(String::as_str).collect(),
+        // One word of `tech debt` or `.NET` says nothing of the intent.
+        keywords: (intent.keywords.iter().map(String::as_str))
+            .filter(|keyword| keyword.chars().all(char::is_alphanumeric))
+            .collect(),
         summaries: intent.guides.iter().map(|&it| &*ir[it].summary).collect(),
         guide_texts: intent.guides.iter().map(|&it| &*ir[it].body.text).collect(),
     });

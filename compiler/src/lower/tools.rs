@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use promptfold::learned::Model;
-use promptfold::tables::{Span, TOOL_BUCKETS, Tool, ToolKey, tool_bucket};
+use promptfold::tables::{PatternId, Span, TOOL_BUCKETS, Tool, ToolKey, tool_bucket};
 use promptfold::tokens::Tokenizer;
 
 use super::{Storage, append, bucket_starts};
@@ -21,13 +21,12 @@ impl Storage {
         let buckets = entries.iter().map(|(tool, _)| tool_bucket(tool.stem()));
         self.tool_buckets = bucket_starts(buckets, TOOL_BUCKETS);
         let mut rows_of_guide = BTreeMap::<u32, Vec<(usize, u32)>>::new();
+        let mut patterns = Vec::new();
         for (row, (tool, guide)) in (0..).zip(entries) {
             let name = self.add_text(&tool.name);
             let stem = Span(name.0, name.0 + tool.stem().len() as u32);
-            let args = tool
-                .args
-                .as_ref()
-                .map(|it| append(&mut self.automata, it.automaton.iter().copied()));
+            let args = tool.args.as_ref().map(|_| PatternId(patterns.len() as u32));
+            patterns.extend(&tool.args);
             self.tool_keys.push(ToolKey {
                 name,
                 stem,
@@ -39,6 +38,7 @@ impl Storage {
                 .or_default()
                 .push((tool.name.span.start, row));
         }
+        self.tool_args = crate::pattern::compile(patterns);
         for (guide, mut rows) in rows_of_guide {
             rows.sort_unstable();
             self.parts[guide as usize].tool_keys = self.add_ids(rows.into_iter().map(|row| row.1));

@@ -91,13 +91,17 @@ fn guide_names<'a>(
     &[]
 }
 
-/// Folded as queries are, and once each.
+/// Once each. A phrase of invisible characters counts as blank.
 fn phrases(what: &str, written: &[Text], report: &mut Reporter) -> Vec<String> {
-    let folded = written
-        .iter()
-        .map(|text| text.with(normalize(text).replace('\n', " ")));
-    let usable = folded.filter(|text| report.is_phrase(what, text, &text.span));
-    let mut phrases: Vec<String> = usable.map(|text| text.value).collect();
+    let usable = written.iter().filter(|text| {
+        let visible = if normalize(text).is_empty() {
+            ""
+        } else {
+            text.as_str()
+        };
+        report.is_phrase(what, visible, &text.span)
+    });
+    let mut phrases: Vec<String> = usable.map(|text| text.value.clone()).collect();
     phrases.sort();
     phrases.dedup();
     phrases

@@ -1,10 +1,13 @@
 //! The router's choice, with its reasons.
 
-use super::{Hit, Router, mask};
+use super::Router;
+use super::class::ClassId;
+use super::rules::RuleKind;
 use crate::Error;
 use crate::learned::Stance;
 use crate::select::Picks;
 use crate::tables::Tables;
+use crate::text::normalize::normalize;
 
 /// What a query selects, before any size limit applies.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +29,7 @@ pub struct IntentScore<'t> {
     pub score: f32,
     /// Whether the evidence was enough.
     pub selected: bool,
-    /// The keywords that matched, folded.
+    /// The keywords that matched, as written.
     pub keywords: Vec<&'t str>,
     /// The patterns that matched.
     pub patterns: Vec<&'t str>,
@@ -62,15 +65,18 @@ impl Router {
                 patterns: Vec::new(),
                 features: Vec::new(),
             };
-            for (_, hit) in self.hits.iter().filter(|hit| hit.0 == intent) {
-                match *hit {
-                    Hit::Keyword(row) => entry.keywords.push(tables.str(tables.keywords[row].text)),
-                    Hit::Pattern(row) => entry.patterns.push(tables.str(tables.patterns[row].text)),
+            for &(_, id) in self.matches.hits().iter().filter(|hit| hit.0.0 == intent) {
+                let rule = tables.rules.get(id);
+                match rule.kind {
+                    RuleKind::Pattern => entry.patterns.push(&rule.text),
+                    _ => entry.keywords.push(&rule.text),
                 }
             }
             if (verdict.selected || intents.is_empty()) && verdict.score.fract() > 0.0 {
-                mask(&self.folded, &self.ignored, intent, &mut self.masked);
-                entry.features = tables.model.evidence(&self.masked, intent as usize);
+                self.matches.hide(ClassId(intent), query, &mut self.hidden);
+                entry.features = tables
+                    .model
+                    .evidence(&normalize(&self.hidden), intent as usize);
             }
             intents.push(entry);
         }

@@ -1,9 +1,7 @@
 //! The reverse lookup: which guides a tool call needs.
 
-use super::automaton::for_each_match;
 use super::sorted::for_each_prefix;
 use crate::tables::{Kind, Tables, ToolKey};
-use crate::text::normalize::normalize;
 
 /// One more than the highest [`tool_bucket`].
 pub const TOOL_BUCKETS: usize = 28;
@@ -63,7 +61,8 @@ impl Tables<'_> {
             let applies = key.args.is_none_or(|pattern| {
                 let mut matches = false;
                 for text in texts.get_or_insert_with(&args) {
-                    for_each_match(self, [(0, pattern)].into_iter(), text, |_| matches = true);
+                    self.tool_args
+                        .for_each_match(text, &mut |id| matches |= id == pattern);
                 }
                 matches
             });
@@ -78,15 +77,15 @@ impl Tables<'_> {
 /// would otherwise hide the start of the word `git`.
 pub(crate) fn argument_texts(args: &str) -> Vec<String> {
     use serde_json::Value;
-    let mut texts = vec![normalize(args)];
+    let mut texts = vec![args.to_owned()];
     let mut values: Vec<Value> = serde_json::from_str(args).into_iter().collect();
     while let Some(value) = values.pop() {
         match value {
-            Value::String(text) => texts.push(normalize(&text)),
+            Value::String(text) => texts.push(text),
             Value::Array(items) => {
                 // A command is often given as a list of words.
                 let words: Vec<&str> = items.iter().filter_map(Value::as_str).collect();
-                texts.push(normalize(&words.join(" ")));
+                texts.push(words.join(" "));
                 values.extend(items);
             }
             Value::Object(fields) => values.extend(fields.into_values()),

@@ -25,7 +25,7 @@ pub(super) fn for_each_prefix<T>(
             low += 1;
             continue;
         }
-        let Some(byte) = text.get(depth).map(unbroken) else {
+        let Some(byte) = text.get(depth).copied() else {
             return;
         };
         let byte_of = |row: &T| pool[key(row).0 as usize + depth];
@@ -42,15 +42,9 @@ pub(super) fn for_each_prefix<T>(
         // Neighbours in the table start alike, so the end tells them apart sooner.
         if let Some(start) = text.get(..key.len())
             && start.last() == key.last()
-            && (start == key || start.iter().map(unbroken).eq(key.iter().copied()))
+            && start == key
         {
             found(id);
         }
     }
-}
-
-/// A phrase matches across a line break.
-#[inline]
-fn unbroken(&byte: &u8) -> u8 {
-    if byte == b'\n' { b' ' } else { byte }
 }

@@ -2,6 +2,7 @@
 
 mod fold;
 pub mod normalize;
+pub mod pattern;
 pub mod script;
 mod simplified;
 pub mod stem;

@@ -22,6 +22,10 @@ pub fn normalize(text: &str) -> String {
 /// or Arabic and Hebrew vowel marks, and in Simplified Chinese. A mark that makes another letter,
 /// as in kana and Indic scripts, stays.
 pub fn normalize_into(text: &str, out: &mut String) {
+    if is_tidy_ascii(text.as_bytes()) {
+        text.clone_into(out);
+        return out.make_ascii_lowercase();
+    }
     let mut writer = Writer::new(out);
     for_each_tidy_char(text, |_, c| fold(c, |c| writer.push(c)));
 }
@@ -30,8 +34,26 @@ pub fn normalize_into(text: &str, out: &mut String) {
 /// apostrophes and hyphens. A run of white space becomes one `'\n'` if it held a line break and one
 /// `' '` otherwise, and both ends are trimmed.
 pub fn tidy_into(text: &str, out: &mut String) {
+    if is_tidy_ascii(text.as_bytes()) {
+        return text.clone_into(out);
+    }
     let mut writer = Writer::new(out);
     for_each_tidy_char(text, |_, c| writer.push(c));
+}
+
+/// Whether this is ASCII with no white space but single blanks between its words, as most queries are.
+fn is_tidy_ascii(text: &[u8]) -> bool {
+    let is_visible = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if !is_visible(text.first()) || !is_visible(text.last()) {
+        return false;
+    }
+    // No early exit, so that this runs on many bytes at once.
+    !text
+        .iter()
+        .zip(&text[1..])
+        .fold(false, |is_messy, (&a, &b)| {
+            is_messy | !(b' '..=b'~').contains(&a) | (a == b' ') & (b == b' ')
+        })
 }
 
 /// Gives `emit` each tidied character, with the offset in `text` of what it was made from. White
@@ -129,7 +151,7 @@ impl<'a> Writer<'a> {
         Self { out, space: None }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, c: char) {
         if !c.is_whitespace() {
             if let Some(space) = self.space.take().filter(|_| !self.out.is_empty()) {

@@ -66,7 +66,7 @@ pub enum Suffix {
 /// The stem of a word in the [normal form](super::normalize::normalize).
 #[inline]
 pub fn stem(word: &str) -> (Stem<'_>, Inflection) {
-    if word.is_ascii() {
+    if word.ends_with(['s', 'd', 'g', 'e', 'y', 'l']) && word.is_ascii() {
         return english(word);
     }
     let is_long = |root: &&str| root.chars().count() >= FEWEST_LETTERS;

@@ -110,6 +110,18 @@ impl Words {
         Some(Word { text, kind, gap })
     }
 
+    /// The kind of the word at an index.
+    #[inline]
+    pub fn kind(&self, index: usize) -> Option<WordKind> {
+        self.entries.get(index).map(|entry| entry.kind)
+    }
+
+    /// What stands before the word at an index.
+    #[inline]
+    pub fn gap(&self, index: usize) -> Gap {
+        self.entries.get(index).map_or(Gap::None, |entry| entry.gap)
+    }
+
     /// The words in order, symbols included.
     pub fn iter(&self) -> impl Iterator<Item = Word<'_>> + Clone {
         (0..).map_while(|index| self.get(index))

@@ -5,6 +5,7 @@ mod conversations;
 mod cuts;
 mod damage;
 mod matching;
+mod patterns;
 mod rendering;
 mod tokenizers;
 
