@@ -8,9 +8,9 @@ use promptfold::Prompt;
 
 use crate::diagnostic::{Diagnostic, Faults, Reporter};
 use crate::file::File;
-use crate::input::examples::{self, Example};
-use crate::ir::Ir;
+use crate::ir::{Example, Ir};
 use crate::lower::{Storage, train_router};
+use crate::resolve::examples::Labels;
 use crate::train::Trained;
 use crate::verify::CheckOutcome;
 use crate::{advice, emit};
@@ -66,16 +66,18 @@ impl Compiled {
         &self.ir.examples
     }
 
-    /// Reads `intent<TAB>query` lines that speak of this prompt's intents.
+    /// Reads a file of examples for this prompt. The warnings name the logged labels that were skipped.
     ///
     /// # Errors
     ///
-    /// With each line that is not one, and each unknown intent.
-    pub fn parse_examples(&self, file: &Arc<File>) -> Result<Vec<Example>, Faults> {
-        let names: Vec<&str> = self.ir.intents.iter().map(|it| it.name.as_str()).collect();
+    /// With each line that is no example, and each unknown label.
+    pub fn parse_examples(
+        &self,
+        file: &Arc<File>,
+    ) -> Result<(Vec<Example>, Vec<Diagnostic>), Faults> {
         let mut report = Reporter::new(&self.ir.manifest);
-        let examples = examples::parse(file, &names, &mut report);
-        report.finish().map(|_| examples)
+        let examples = Labels::new(&self.ir.guides, &self.ir.intents).read(file, &mut report);
+        Ok((examples, report.finish()?))
     }
 
     /// The same prompt with its router trained on these examples alone. The checks are not run again.

@@ -40,10 +40,8 @@ impl File {
                 "line {line} is not UTF-8 text; save the file with the UTF-8 encoding"
             ));
         }
-        if !text.contains('\n') && text.contains('\r') {
-            return Err("its lines end in CR alone; save it with LF or CRLF line ends".into());
-        }
-        let text = text.replace("\r\n", "\n");
+        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+        let text = text.replace(line_end, "\n");
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let starts = std::iter::once(0).chain(breaks);
         Ok(Arc::new(Self {

@@ -35,10 +35,9 @@ pub use compiled::Compiled;
 pub use diagnostic::{Advice, Diagnostic, Faults, printable};
 pub use file::{File, read_bounded};
 pub use input::Reader;
-pub use input::examples::Example;
 #[cfg(feature = "schema")]
 pub use input::manifest::json_schema;
 pub use inspect::{CheckRequest, EarlyVariable, IntentInfo, ToolInfo};
-pub use ir::Step;
+pub use ir::{Example, Step};
 pub use script::{compile, compile_as};
 pub use verify::{CheckOutcome, PartSize};

@@ -22,7 +22,7 @@ const SHOWN_CONFUSIONS: usize = 5;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// `intent<TAB>query` lines, with `-` for no guide [default: cross-validate the examples]
+    /// Intents and queries as TSV, CSV or JSON Lines, with `-` for no guide [default: cross-validate the examples]
     file: Option<PathBuf>,
     /// Fail if recall is below this, given as 0.9 or 90%
     #[arg(long, value_name = "SHARE", value_parser = share)]
@@ -52,10 +52,11 @@ pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()
         Some(path) => {
             let file = File::read(path)
                 .map_err(|cause| anyhow!("cannot read {}: {cause}", path.display()))?;
-            let examples = compiled.parse_examples(&file)?;
+            let (examples, skipped) = compiled.parse_examples(&file)?;
+            crate::output::diagnostics(&skipped);
             ensure!(
                 !examples.is_empty(),
-                "{} has no `intent<TAB>query` lines",
+                "{} has no labelled queries",
                 path.display()
             );
             let bar = progress("routing", examples.len());

@@ -28,8 +28,9 @@ fn generated(save: fn(&str) -> Vec<u8>) -> String {
 }
 
 #[test]
-fn a_bom_crlf_or_utf16_gives_the_same_tables() {
+fn a_bom_other_line_ends_or_utf16_gives_the_same_tables() {
     let clean = generated(|text| text.into());
+    assert_eq!(generated(|text| text.replace('\n', "\r").into()), clean);
     assert_eq!(
         generated(|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into()),
         clean
@@ -48,7 +49,6 @@ fn another_encoding_is_named_with_its_file_and_line() {
     for (bytes, cause) in [
         (&b"ok\ncaf\xe9\n"[..], "line 2 is not UTF-8"),
         (b"a\0b\0", "line 1 is not UTF-8"),
-        (b"a\rb\r", "CR alone"),
     ] {
         let faults = lines_of(load_files(&[
             ("p.toml", b"source = 'p.md'"),
@@ -84,10 +84,89 @@ fn a_header_says_which_columns_hold_the_examples() {
     );
 }
 
+/// Each example as `intent: query`.
+#[track_caller]
+fn read(text: &str) -> Vec<String> {
+    let compiled = standard(ROUTER, &[("e.tsv", text)]);
+    let examples = compiled.examples().iter();
+    examples
+        .map(|it| format!("{}: {}", it.intent.as_deref().unwrap_or("-"), it.query))
+        .collect()
+}
+
+#[test]
+fn examples_read_alike_as_tsv_csv_and_json_lines() {
+    let wanted = [
+        "music: play \"Help\", then; stop",
+        "-: two\nlines",
+        "weather: 天气",
+    ];
+    for text in [
+        "music\tplay \"Help\", then; stop\n-\t\"two\nlines\"\nweather\t天气",
+        "music,\"play \"\"Help\"\", then; stop\"\n-,\"two\nlines\"\n\n# a note\nｗｅａｔｈｅｒ,,天气,,\n",
+        "intent,query\nmusic,play \"Help\", then; stop\n-,\"two\nlines\"\nweather, 天气",
+        "sep=;\nMy examples;;\n#;Text;Label\n1;\"play \"\"Help\"\", then; stop\";music\n;;\n2;\"two\r\nlines\";-\n3;天气;Weather",
+        r#"{"query": "play \"Help\", then; stop", "intent": "music", "id": [1]}
+           {"Text": "two\nlines", "label": null}
+
+           {"guide": "music", "intent": "weather", "message": "\u5929\u6c14"}"#,
+    ] {
+        assert_eq!(read(text), wanted, "{text}");
+    }
+}
+
+#[test]
+fn a_quote_in_a_typed_query_is_text() {
+    assert_eq!(
+        read("music\t\"Help\n-\ta 12\"\nmusic\t\"Help\" again\n-\t\"open\n\n"),
+        [
+            "music: \"Help",
+            "-: a 12\"",
+            "music: \"Help\" again",
+            "-: \"open"
+        ]
+    );
+}
+
+#[test]
+fn a_log_of_misses_is_a_file_of_examples() {
+    let log = r#"{"query": "how is NVDA", "guide": "finance", "via": "load"}
+        {"query": "ship it", "guide": "deploy", "via": "load"}
+        {"query": "ship it again", "guide": "deploy", "via": "tool"}"#;
+    let manifest =
+        "[intents.both]\nguides = ['finance', 'music']\n[router]\nexamples = ['e.tsv', 'log']";
+    let compiled = standard(manifest, &[("e.tsv", "music\ta song"), ("log", log)]);
+    let intents: Vec<_> = compiled
+        .examples()
+        .iter()
+        .flat_map(|it| &it.intent)
+        .collect();
+    assert_eq!(intents, ["music", "markets"]);
+    let [warning] = compiled.warnings() else {
+        panic!("{:?}", compiled.warnings())
+    };
+    assert_has(&warning.lines()[0], &["log:2:1", "`deploy`", "skipped"]);
+
+    let files = [("e.tsv", r#"{"query": "ship it", "guide": "deploy"}"#)];
+    let faults = lines_of(load(SOURCE, &format!("{ROUTER}\n{MANIFEST}"), &files));
+    assert_has(&faults, &["no intent is named `deploy`"]);
+}
+
 #[test]
 fn examples_in_another_layout_get_one_fault_that_names_it() {
     for (examples, cause) in [
-        ("music,a\nmusic,b", "has no tabs"),
+        ("music|a\nmusic|b", "has no tabs"),
+        ("[{\"query\": \"a\"}]", "JSON array"),
+        (
+            "music,\"a\nmusic,b\nmusic,\"c\"",
+            "quote that is not closed",
+        ),
+        (
+            "query,intent\nwell, play,music",
+            "more cells than the header",
+        ),
+        ("{\"query\": \"a\"}", "no name under"),
+        ("{\"query\": \"a\", \"lab", "not a JSON object"),
         ("a\tmusic\nb\t-", "in the second column"),
         ("music\ta\t1\nmusic\tb\t2", "more than two columns"),
     ] {

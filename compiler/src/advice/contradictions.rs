@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use promptfold::text::normalize::normalize;
 
 use crate::diagnostic::{Advice, Reporter, quoted};
-use crate::input::examples::Example;
-use crate::ir::Ir;
+use crate::ir::{Example, Ir};
 
 pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     let mut by_query = BTreeMap::<String, Vec<&Example>>::new();

@@ -31,6 +31,7 @@ pub(crate) fn gather(ir: &Ir, is_wanted: impl Fn(Advice) -> bool) -> Vec<Diagnos
             Advice::UnlistedTool => tool_mentions::find(ir, &mut report),
             Advice::SharedKeyword => keywords::find(ir, &mut report),
             Advice::FrontMatter => front_matter::find(ir, &mut report),
+            Advice::UnknownLabel => report.extend(ir.warnings.clone()),
         }
         if report.list.len() > SHOWN_WARNINGS {
             let more = report.list.split_off(SHOWN_WARNINGS).len();

@@ -22,11 +22,13 @@ pub enum Advice {
     SharedKeyword,
     /// The front matter of the source or of a module is sent to the model.
     FrontMatter,
+    /// A host's log has a label that names nothing in this manifest.
+    UnknownLabel,
 }
 
 impl Advice {
     /// Every kind.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::ContradictingExamples,
         Self::RepeatedText,
         Self::UnselectableGuide,
@@ -34,6 +36,7 @@ impl Advice {
         Self::UnlistedTool,
         Self::SharedKeyword,
         Self::FrontMatter,
+        Self::UnknownLabel,
     ];
 
     /// Its name in the manifest and on the command line.
@@ -46,11 +49,12 @@ impl Advice {
             Self::UnlistedTool => "unlisted-tool",
             Self::SharedKeyword => "shared-keyword",
             Self::FrontMatter => "front-matter",
+            Self::UnknownLabel => "unknown-label",
         }
     }
 
     /// Only `check` looks for the others, so that builds stay quick and quiet.
     pub(crate) fn is_shown_by_builds(self) -> bool {
-        self == Self::ContradictingExamples
+        matches!(self, Self::ContradictingExamples | Self::UnknownLabel)
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn read(mut files: Files, report: &mut Reporter) -> Option<Input> {
     let manifest = manifest::parse(&files.manifest, report)?;
     let source = files.text(&manifest.source, report);
     let modules = manifest.modules.values().map(|module| &module.file);
-    let texts = (modules.chain(&manifest.router.examples))
+    let texts = (modules.chain(&manifest.router.examples.0))
         .filter_map(|name| Some((name.value.clone(), files.text(name, report)?)))
         .collect();
     let tools = (manifest.tool_schemas.as_ref())

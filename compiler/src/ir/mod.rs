@@ -5,7 +5,7 @@
 mod checks;
 mod variables;
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,10 +13,9 @@ pub use checks::Step;
 pub(crate) use checks::{Check, Expect, Request, Turn};
 pub(crate) use variables::{Variable, Variables};
 
-use crate::diagnostic::{Advice, quoted};
+use crate::diagnostic::{Advice, Diagnostic, quoted};
 use crate::file::{At, File, Text};
 use crate::ids::{GuideId, ModuleId};
-use crate::input::examples::Example;
 use crate::input::tokenizer::Choice;
 use crate::input::tool_list::ListedTool;
 use crate::pattern::Pattern;
@@ -41,6 +40,8 @@ pub(crate) struct Ir {
     pub budget: Budget,
     pub settings: Settings,
     pub checks: Vec<Check>,
+    /// What was passed over on the way here, for `advice` to show.
+    pub warnings: Vec<Diagnostic>,
 }
 
 #[derive(Debug)]
@@ -94,6 +95,17 @@ pub(crate) struct Intent {
     pub keywords: Vec<String>,
     pub unless: Vec<String>,
     pub patterns: Vec<Pattern>,
+}
+
+/// A query with the intent that it has.
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// `None` for the label `-`: the query needs no guide.
+    pub intent: Option<String>,
+    /// The query.
+    pub query: String,
+    pub(crate) file: Arc<File>,
+    pub(crate) span: Range<usize>,
 }
 
 #[derive(Debug)]

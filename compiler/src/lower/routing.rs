@@ -3,8 +3,7 @@
 use promptfold::tables::{ClassId, Intent, Rule, RuleKind, Rules};
 
 use super::{Storage, append};
-use crate::input::examples::Example;
-use crate::ir::Ir;
+use crate::ir::{Example, Ir};
 use crate::pattern;
 use crate::train::{Corpus, IntentData, Trained, train};
 

@@ -1,6 +1,7 @@
 //! From what the author wrote to the checked form.
 
 mod checks;
+pub(crate) mod examples;
 mod guides;
 mod intents;
 pub(crate) mod names;
@@ -11,9 +12,8 @@ pub(crate) mod variables;
 
 use crate::diagnostic::{Faults, Reporter, quoted};
 use crate::ids::ModuleId;
-use crate::input::{Input, examples};
-use crate::ir::{Intent, Ir, Module, Slot};
-use crate::limits;
+use crate::input::Input;
+use crate::ir::{Ir, Module, Slot};
 use crate::slice::{Excerpt, Slices};
 
 /// Rules outlast the host's text unless the manifest says otherwise.
@@ -30,7 +30,7 @@ pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Resu
         modules: modules(&input, report),
         slots: slots(&input),
         variables: variables::resolve(manifest, report),
-        examples: all_examples(&input, &intents, report),
+        examples: examples::resolve(&input, &examples::Labels::new(&guides, &intents), report),
         checks: checks::resolve(manifest, &guides, &intents, report),
         budget: settings::budget(manifest, report),
         settings: settings::resolve(manifest, report),
@@ -41,9 +41,10 @@ pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Resu
         source: slices.source,
         guides,
         intents,
+        warnings: Vec::new(),
     };
     variables::check_texts(&ir, &manifest.literal, report);
-    report.finish().map(|_| ir)
+    report.finish().map(|warnings| Ir { warnings, ..ir })
 }
 
 fn modules(input: &Input, report: &mut Reporter) -> Vec<Module> {
@@ -78,27 +79,4 @@ fn slots(input: &Input) -> Vec<Slot> {
         trim: slot.trim.is_some(),
     });
     slots.collect()
-}
-
-fn all_examples(
-    input: &Input,
-    intents: &[Intent],
-    report: &mut Reporter,
-) -> Vec<examples::Example> {
-    let mut all = Vec::new();
-    for (name, intent) in input.manifest.intents.iter() {
-        all.extend(intent.examples.iter().map(|query| examples::Example {
-            intent: Some(name.value.clone()),
-            query: query.value.clone(),
-            file: input.manifest_file.clone(),
-            span: query.span.clone(),
-        }));
-    }
-    let names: Vec<&str> = intents.iter().map(|intent| intent.name.as_str()).collect();
-    let paths = input.manifest.router.examples.iter();
-    for file in paths.filter_map(|path| input.texts.get(&path.value)) {
-        all.extend(examples::parse(file, &names, report));
-    }
-    report.is_within("examples", all.len(), limits::EXAMPLES);
-    all
 }

@@ -159,8 +159,9 @@ tables! {
 
     #[derive(Default)]
     pub(crate) struct Router {
-        /// A file of `intent<TAB>query` lines. The intent `-` means that no guide is needed.
-        pub examples: Option<Text>,
+        /// One file or several, of intents and queries as TSV, CSV or JSON Lines. The intent `-` means that no guide is needed.
+        #[serde(default)]
+        pub examples: OneOrMany<Text>,
         /// From 0 to 1: higher misses fewer guides and spends more tokens. 0.5 by default.
         pub recall: Option<At<f32>>,
     }

@@ -24,7 +24,10 @@ pub(crate) fn parse(file: &File, report: &mut Reporter) -> Option<Manifest> {
             return None;
         }
     };
-    wrap_single_tail(root.get_mut());
+    wrap_single(root.get_mut(), "tail");
+    if let Some(DeValue::Table(router)) = root.get_mut().get_mut("router").map(Spanned::get_mut) {
+        wrap_single(router, "examples");
+    }
     let mut is_whole = true;
     for _ in 0..MOST_PASSES {
         let error = match Manifest::deserialize(Deserializer::from(root.clone())) {
@@ -76,13 +79,11 @@ fn is_within_limits(manifest: &Manifest, report: &mut Reporter) -> bool {
         && report.is_within("keywords", keywords.sum(), EXAMPLES)
 }
 
-fn wrap_single_tail(root: &mut DeTable) {
-    if let Some(tail) = root
-        .get_mut("tail")
-        .filter(|tail| !tail.get_ref().is_array())
-    {
-        let list: DeArray = [tail.clone()].into_iter().collect();
-        *tail.get_mut() = DeValue::Array(list);
+/// Makes a list of a value that stands for a list of one.
+fn wrap_single(table: &mut DeTable, key: &str) {
+    if let Some(value) = table.get_mut(key).filter(|it| !it.get_ref().is_array()) {
+        let list: DeArray = [value.clone()].into_iter().collect();
+        *value.get_mut() = DeValue::Array(list);
     }
 }
 
