@@ -171,7 +171,7 @@ fn an_intent_needs_something_to_go_on() {
 fn a_keyword_may_not_select_more_guides_than_a_request_can_have() {
     let warnings = |cap: usize| {
         let web_keys = &format!(
-            "[intents.mail]\nkeywords = ['send']\n[intents.web]\nkeywords = ['Send']\n[budget]\nmax_guides = {cap}"
+            "[intents.mail]\nkeywords = ['send']\n[intents.web]\nkeywords = ['Sending']\n[budget]\nmax_guides = {cap}"
         );
         Case {
             web_keys,

@@ -2,18 +2,32 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use promptfold::text::stem::stem;
+use promptfold::text::words::Words;
+
 use crate::diagnostic::{Advice, Reporter, quoted};
 use crate::ir::{Intent, Ir};
 
 pub(super) fn find(ir: &Ir, report: &mut Reporter) {
-    let mut users = BTreeMap::<&str, Vec<&Intent>>::new();
+    // By the stems of its words: the keyword as it was first written, and the intents that have it.
+    let mut users = BTreeMap::<Vec<u64>, (&str, Vec<&Intent>)>::new();
     for intent in &ir.intents {
         for keyword in &intent.keywords {
-            users.entry(keyword).or_default().push(intent);
+            let stems = Words::new(keyword)
+                .iter()
+                .map(|word| stem(word.text).0.key())
+                .collect();
+            let (_, intents) = users.entry(stems).or_insert((keyword, Vec::new()));
+            if intents
+                .last()
+                .is_none_or(|last| last.name.value != intent.name.value)
+            {
+                intents.push(intent);
+            }
         }
     }
     let cap = ir.budget.max_guides;
-    for (keyword, intents) in users.iter().filter(|(_, intents)| intents.len() > 1) {
+    for (keyword, intents) in users.values().filter(|(_, intents)| intents.len() > 1) {
         let guides: BTreeSet<_> = intents.iter().flat_map(|intent| &intent.guides).collect();
         if guides.len() > cap {
             let (keyword, count) = (quoted(keyword), guides.len());
