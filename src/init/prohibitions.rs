@@ -40,7 +40,7 @@ pub fn find(outline: &Outline, sections: &[Range<usize>]) -> Vec<Vec<Prohibition
 
 /// One excerpt for each paragraph or list item that forbids something.
 fn excerpts(outline: &Outline, lines: Range<usize>, most: usize) -> Vec<&str> {
-    let mut listed_to = 0;
+    let (mut listed_to, mut seen) = (0, HashSet::new());
     let ban = |line: usize| {
         let text = outline.file().line(line);
         let found = PROHIBITION
@@ -49,7 +49,11 @@ fn excerpts(outline: &Outline, lines: Range<usize>, most: usize) -> Vec<&str> {
         listed_to = outline.block(line).end;
         Some(excerpt(text, found.start()))
     };
-    lines.filter_map(ban).take(most).collect()
+    lines
+        .filter_map(ban)
+        .filter(|text| seen.insert(*text))
+        .take(most)
+        .collect()
 }
 
 /// The texts that take the first line of a section which all of them together would leave empty.

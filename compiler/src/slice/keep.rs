@@ -57,7 +57,9 @@ pub fn kept_lines(
     let of_text = |text: &&str| {
         let lines = find(&outline.file, text).into_iter();
         let lines = lines.filter(|&line| owners[line] != Owner::Core);
-        lines.map(|line| keeper.needed_by(line)).collect()
+        let mut kept: Vec<_> = lines.map(|line| keeper.needed_by(line)).collect();
+        kept.dedup();
+        kept
     };
     texts.iter().map(of_text).collect()
 }
