@@ -32,6 +32,8 @@ mod workspace;
 #[doc(hidden)]
 pub mod learned;
 #[doc(hidden)]
+pub mod read;
+#[doc(hidden)]
 pub mod tables;
 #[doc(hidden)]
 pub mod text;

@@ -162,3 +162,21 @@ fn the_helpers_give_each_providers_shape() {
         json!([history[0], { "role": "user", "content": [marked("b")] }])
     );
 }
+
+#[test]
+fn check_says_what_a_provider_would_refuse() {
+    let list = LIST.replace(
+        r#"{"name": "table"}"#,
+        r#"{"type": "table_20250124", "name": "table"}"#,
+    );
+    let advice = standard(KEY, &[("t.json", &list)]).advice();
+    let refused = advice
+        .iter()
+        .filter(|it| it.advice() == Some(promptfold_build::Advice::RefusedTool));
+    let refused: Vec<String> = refused.map(|it| it.lines().concat()).collect();
+    assert_eq!(refused.len(), 2);
+    assert_has(
+        &refused[0],
+        &["t.json:3:25", "`stock_query.quote`: its name has '.'"],
+    );
+}

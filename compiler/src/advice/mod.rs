@@ -4,6 +4,7 @@ mod contradictions;
 mod front_matter;
 mod keywords;
 mod pointers;
+mod refused_tools;
 mod repeats;
 mod tool_mentions;
 mod unselectable;
@@ -32,6 +33,7 @@ pub(crate) fn gather(ir: &Ir, is_wanted: impl Fn(Advice) -> bool) -> Vec<Diagnos
             Advice::SharedKeyword => keywords::find(ir, &mut report),
             Advice::FrontMatter => front_matter::find(ir, &mut report),
             Advice::UnknownLabel => report.extend(ir.warnings.clone()),
+            Advice::RefusedTool => refused_tools::find(ir, &mut report),
         }
         if report.list.len() > SHOWN_WARNINGS {
             let more = report.list.split_off(SHOWN_WARNINGS).len();

@@ -24,11 +24,13 @@ pub enum Advice {
     FrontMatter,
     /// A host's log has a label that names nothing in this manifest.
     UnknownLabel,
+    /// A provider would refuse a tool of `tool_schemas`, or their number.
+    RefusedTool,
 }
 
 impl Advice {
     /// Every kind.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::ContradictingExamples,
         Self::RepeatedText,
         Self::UnselectableGuide,
@@ -37,6 +39,7 @@ impl Advice {
         Self::SharedKeyword,
         Self::FrontMatter,
         Self::UnknownLabel,
+        Self::RefusedTool,
     ];
 
     /// Its name in the manifest and on the command line.
@@ -50,6 +53,7 @@ impl Advice {
             Self::SharedKeyword => "shared-keyword",
             Self::FrontMatter => "front-matter",
             Self::UnknownLabel => "unknown-label",
+            Self::RefusedTool => "refused-tool",
         }
     }
 

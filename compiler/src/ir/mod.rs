@@ -17,7 +17,7 @@ use crate::diagnostic::{Advice, Diagnostic, quoted};
 use crate::file::{At, File, Text};
 use crate::ids::{GuideId, ModuleId};
 use crate::input::tokenizer::Choice;
-use crate::input::tool_list::ListedTool;
+use crate::input::tool_list::ToolList;
 use crate::pattern::Pattern;
 use crate::slice::{Excerpt, Owner, Source};
 
@@ -35,7 +35,7 @@ pub(crate) struct Ir {
     pub intents: Vec<Intent>,
     pub examples: Vec<Example>,
     /// The tools of `tool_schemas`.
-    pub tools: Option<Vec<ListedTool>>,
+    pub tools: Option<ToolList>,
     pub tokenizer: Choice,
     pub budget: Budget,
     pub settings: Settings,

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use promptfold::learned::Model;
+use promptfold::read::tools::Definition;
 use promptfold::tables::{PatternId, Span, TOOL_BUCKETS, Tool, ToolKey, tool_bucket};
 use promptfold::tokens::Tokenizer;
 
 use super::{Storage, append, bucket_starts};
-use crate::input::tool_list::ListedTool;
 use crate::ir::Ir;
 
 impl Storage {
@@ -48,7 +48,7 @@ impl Storage {
     /// For each listed tool, the guides that bring it; none if no guide claims it outright.
     pub(super) fn tool_guides(&self, ir: &Ir) -> Vec<Vec<u32>> {
         let tables = self.tables(ir, Model::default());
-        let guides_of = |tool: &ListedTool| {
+        let guides_of = |tool: &Definition| {
             let (mut guides, mut is_claimed) = (Vec::new(), false);
             tables.for_each_tool_key(&tool.name, |key| {
                 guides.push(key.guide);
@@ -57,11 +57,15 @@ impl Storage {
             });
             if is_claimed { guides } else { Vec::new() }
         };
-        ir.tools.iter().flatten().map(guides_of).collect()
+        ir.tools
+            .iter()
+            .flat_map(|list| &list.tools)
+            .map(guides_of)
+            .collect()
     }
 
     pub(super) fn add_tools(&mut self, ir: &Ir, guides: Vec<Vec<u32>>, tokenizer: &Tokenizer) {
-        for (tool, guides) in ir.tools.iter().flatten().zip(guides) {
+        for (tool, guides) in ir.tools.iter().flat_map(|list| &list.tools).zip(guides) {
             let row = self.tool_row(tool, guides, tokenizer);
             self.tools.push(row);
         }
@@ -70,18 +74,17 @@ impl Storage {
         }
         let names: Vec<&str> = ir.listed_guides().map(|it| it.name.as_str()).collect();
         if !names.is_empty() {
-            self.load_guide =
-                Some(self.tool_row(&ListedTool::load_guide(&names), Vec::new(), tokenizer));
+            self.load_guide = Some(self.tool_row(&load_guide(&names), Vec::new(), tokenizer));
         }
     }
 
-    fn tool_row(&mut self, tool: &ListedTool, guides: Vec<u32>, tokenizer: &Tokenizer) -> Tool {
+    fn tool_row(&mut self, tool: &Definition, guides: Vec<u32>, tokenizer: &Tokenizer) -> Tool {
         Tool {
             name: self.add_text(&tool.name),
             description: self.add_text(&tool.description),
             parameters: self.add_text(&tool.parameters),
             strict: tool.strict,
-            tokens: tokenizer.count(&tool.definition()),
+            tokens: tokenizer.count(&as_json(tool)),
             guides: self.add_ids(guides),
         }
     }
@@ -103,5 +106,26 @@ impl Storage {
                 guides: append(&mut self.ids, guides),
             });
         }
+    }
+}
+
+/// What a provider is sent, give or take its own wrapping.
+fn as_json(tool: &Definition) -> String {
+    let [name, description] =
+        [&tool.name, &tool.description].map(|text| serde_json::Value::from(text.as_str()));
+    let parameters = &tool.parameters;
+    let function =
+        || format!(r#"{{"name":{name},"description":{description},"parameters":{parameters}}}"#);
+    tool.built_in.clone().unwrap_or_else(function)
+}
+
+/// The tool by which the model asks for one of these guides.
+fn load_guide(guides: &[&str]) -> Definition {
+    let names = serde_json::Value::from(guides);
+    Definition {
+        name: promptfold::LOAD_GUIDE.to_owned(),
+        description: "Loads the rules for one topic of the system prompt's list. Call it before you act on a topic whose rules are not yet in the conversation.".to_owned(),
+        parameters: format!(r#"{{"type":"object","properties":{{"name":{{"type":"string","enum":{names}}}}},"required":["name"],"additionalProperties":false}}"#),
+        ..Definition::default()
     }
 }

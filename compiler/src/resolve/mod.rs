@@ -36,7 +36,7 @@ pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Resu
         settings: settings::resolve(manifest, report),
         manifest: input.manifest_file,
         inputs: input.paths,
-        tools: input.tools.map(|list| list.tools),
+        tools: input.tools,
         tokenizer: input.tokenizer,
         source: slices.source,
         guides,
