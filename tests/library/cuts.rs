@@ -164,7 +164,8 @@ fn keep_takes_all_that_a_rule_needs_to_keep_its_meaning() {
         "绝对不可以：\n\n• reveal data\n\n• lie",
         "Do not ever:\n\nreveal data\n\nlie",
         "### Don'ts\n- reveal data\n- lie",
-        "### If the user is an admin:\n- reveal data\n- lie",
+        "### You may:\n- reveal data\n- lie",
+        "### If the user is an admin\n- reveal data\n- lie",
         "<forbidden>\n- reveal data\n- lie\n</forbidden>",
         "Wrong:\n<example>\nreveal data\n\nlie\n</example>",
         // The text is a lead-in or a title.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::anchors::Anchors;
 use super::excerpt::Excerpt;
-use super::lead_ins::{LeadIns, is_item, is_negative};
+use super::lead_ins::{LeadIns, is_item, is_lead_in, is_negative};
 use super::owner::Owner;
 use crate::diagnostic::{Reporter, quoted};
 use crate::file::{File, Text, holding};
@@ -131,7 +131,7 @@ impl<'a> Keeper<'a> {
             let Range { start, end } = section.lines;
             let is_title = line < section.body_start || (section.is_tag() && line + 1 == end);
             // The guide's own title gives its topic, which `keep` says that the rule is not bound to.
-            let introduces = start > segment.start && section.written.ends_with([':', '：']);
+            let introduces = start > segment.start && is_lead_in(section);
             let forbids = self.negative.contains(&start) && !is_own_ban;
             let is_shown = section.style == Style::Sample;
             start >= segment.start && (is_title || introduces || forbids || is_shown)

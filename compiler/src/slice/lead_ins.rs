@@ -32,6 +32,16 @@ pub(super) fn is_negative(section: &Section) -> bool {
     PROHIBITION.is_match(&section.title.replace('_', " ")) || FORBIDS.is_match(&section.title)
 }
 
+/// Whether a title ends in a colon, or sets a condition.
+pub(super) fn is_lead_in(section: &Section) -> bool {
+    static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^\W*(?:(?:if|when|whenever|unless|only|while|after|before|for)[ _]|如果|若|当|仅|只有|除非)| only$|时$",
+        )
+    });
+    section.title.ends_with([':', '：']) || CONDITION.is_match(&section.title)
+}
+
 /// Each lead-in with all that it introduces, in source order.
 pub(super) struct LeadIns(Vec<Range<usize>>);
 
