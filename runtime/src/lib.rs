@@ -10,6 +10,7 @@
 //!
 //! - `tiktoken` (default) counts the host's text with `o200k_base` or `cl100k_base`.
 //! - `tokenizer-json` counts it with a `tokenizer.json`.
+//! - `skills` reads folders of Agent Skills.
 //!
 //! A prompt that needs a missing feature fails to compile, and the error names the feature.
 

@@ -182,23 +182,9 @@ fn masked(file: &File) -> Result<String, usize> {
     Ok(text)
 }
 
-/// YAML from `---` to `---` or `...`, or TOML between `+++` lines, at the very top.
+/// The lines of the front matter.
 pub(crate) fn front_matter(file: &File) -> Range<usize> {
-    let ends: &[&str] = match file.line(0).trim_end() {
-        "---" => &["---", "..."],
-        "+++" => &["+++"],
-        _ => return 0..0,
-    };
-    let end = (1..file.line_count()).find(|&line| ends.contains(&file.line(line).trim_end()));
-    // Between two rules of Markdown, the first line that is no heading is prose, not a key.
-    let mut lines = (1..end.unwrap_or(0)).map(|line| file.line(line).trim());
-    let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
-    let has_key = |line: &str| {
-        let key = line.split_once([':', '=']).map(|pair| pair.0.trim_end());
-        line.starts_with('[') || key.is_some_and(|key| !key.contains(' '))
-    };
-    end.filter(|_| first.is_none_or(has_key))
-        .map_or(0..0, |end| 0..end + 1)
+    0..promptfold::read::skills::front_matter_lines(file.text())
 }
 
 /// The name of the tag that is alone on this line, and whether it closes.

@@ -1,0 +1,10 @@
+//! Reads Agent Skills, and other Markdown files that may have front matter.
+
+mod document;
+mod folder;
+mod front_matter;
+mod yaml;
+
+pub use document::{Document, FILE_BYTES, Skill};
+pub use folder::{DEPTH, ENTRIES, FoundSkill, Problem, SKILLS, SkillFolder, TOTAL_BYTES};
+pub use front_matter::front_matter_lines;
