@@ -252,6 +252,10 @@ fn what_is_no_whole_list_is_reported() {
             "an error from the server, not a list of tools: `No`",
         ),
         ("[\n{\"天\":1,天}]", "天 => the tool list is not valid JSON"),
+        (
+            r#"{"googleSearch":{},"x\ud83d":{}}"#,
+            "none of Gemini's tools",
+        ),
         ("[{", "not valid JSON"),
         (" ", "not a list of tools"),
         ("{}", "not a list of tools"),

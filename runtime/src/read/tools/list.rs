@@ -160,7 +160,10 @@ impl Reader {
                 self.visit(value, depth + 1, Dialect::Gemini);
             } else if !self.is_full() {
                 let tool = built_in(key.to_owned(), object_of(&[(key, value)]), Dialect::Gemini);
-                self.add(value, Ok(tool));
+                let is_tool = value.text().starts_with(['{', '[']);
+                let is_tool = is_tool && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+                let unknown = || format!("{} is none of Gemini's tools", quoted(key));
+                self.add(value, is_tool.then_some(tool).ok_or_else(unknown));
             }
         }
     }
