@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use promptfold::read::skills::{DEPTH, Document, FILE_BYTES, Skill, SkillFolder};
+use promptfold::read::skills::{DEPTH, Disk, Document, FILE_BYTES, Skill, SkillFolder};
 
 const PLAIN: &str =
     "---\nname: pdf\ndescription: Fills in forms.\n---\n\n    code\n\n---\nRules.\n";
@@ -195,7 +195,7 @@ fn folder_with(files: &[&str]) -> tempfile::TempDir {
 
 /// The skills' names, with a `+` for other files, and each problem.
 fn read(folder: &Path) -> (String, Vec<String>) {
-    let found = SkillFolder::read(folder);
+    let found = SkillFolder::read(&Disk, folder);
     let names = found
         .skills
         .iter()
@@ -228,6 +228,10 @@ fn skills_are_found_in_order_but_not_inside_each_other() {
         ("a+".into(), vec![])
     );
     assert_eq!(read(&root.path().join("missing")).1.len(), 1);
+    assert_eq!(
+        read(&root.path().join("README.md")).1,
+        [": it is not a folder"]
+    );
 }
 
 #[test]

@@ -1,12 +1,12 @@
-//! Finds the skills under a folder. This is the runtime's only I/O.
+//! Finds the skills under a folder.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::document::{FILE_BYTES, Skill};
+use super::tree::FileTree;
 
 /// Folders between the one that is searched and a skill's.
 pub const DEPTH: usize = 16;
@@ -52,9 +52,9 @@ pub struct Problem {
 impl SkillFolder {
     /// Reads each folder that has a `SKILL.md`, in any letter case: this one, or those under it.
     /// Symbolic links are followed, and a skill's own folders are not searched.
-    pub fn read(folder: &Path) -> Self {
+    pub fn read(tree: &dyn FileTree, folder: &Path) -> Self {
         let mut search = Search::default();
-        search.visit(folder);
+        search.visit(tree, folder);
         search.found
     }
 }
@@ -72,14 +72,21 @@ struct Search {
 }
 
 impl Search {
-    fn visit(&mut self, folder: &Path) {
-        if let Err(error) = self.search(folder) {
+    fn visit(&mut self, tree: &dyn FileTree, folder: &Path) {
+        if let Err(error) = self.search(tree, folder) {
             self.report(folder, &error);
         }
     }
 
-    fn search(&mut self, folder: &Path) -> io::Result<()> {
-        let real = fs::canonicalize(folder)?;
+    fn search(&mut self, tree: &dyn FileTree, folder: &Path) -> io::Result<()> {
+        let mut names = match tree.list(folder, ENTRIES + 1)? {
+            Some(names) => names,
+            None if self.open.is_empty() => return Err(io::Error::other("it is not a folder")),
+            None => return Ok(()),
+        };
+        self.entries += names.len();
+        self.check(self.entries, ENTRIES, "files and folders")?;
+        let real = tree.real_path(folder)?;
         if self.open.iter().any(|open| open.starts_with(&real)) {
             return Err(io::Error::other(
                 "this link is a loop: it leads to a folder that holds it",
@@ -91,7 +98,7 @@ impl Search {
         } else if !self.seen.insert(real.clone()) {
             return Ok(());
         }
-        let names = self.list(folder)?;
+        names.sort();
         // Capitals sort first, so `SKILL.md` wins over `skill.md`.
         if let Some(name) = names
             .iter()
@@ -101,7 +108,7 @@ impl Search {
                 |other: &OsString| other != name && !other.as_encoded_bytes().starts_with(b".");
             let (file, has_other_files) = (folder.join(name), names.iter().any(is_other));
             let own_name = folder.file_name().or(real.file_name()).unwrap_or_default();
-            match self.read_skill(&file, &own_name.to_string_lossy()) {
+            match self.read_skill(tree, &file, &own_name.to_string_lossy()) {
                 Ok(skill) => self.found.skills.push(FoundSkill {
                     skill,
                     file,
@@ -116,38 +123,18 @@ impl Search {
             .iter()
             .filter(|name| !SKIPPED.iter().any(|it| name == it))
         {
-            let path = folder.join(name);
-            match fs::metadata(&path) {
-                _ if self.is_over_limit => break,
-                Ok(kind) if kind.is_dir() => self.visit(&path),
-                Ok(_) => {}
-                Err(error) => self.report(&path, &error),
+            if !self.is_over_limit {
+                self.visit(tree, &folder.join(name));
             }
         }
         self.open.pop();
         Ok(())
     }
 
-    fn list(&mut self, folder: &Path) -> io::Result<Vec<OsString>> {
-        let mut names = Vec::new();
-        for entry in fs::read_dir(folder)? {
-            self.entries += 1;
-            self.check(self.entries, ENTRIES, "files and folders")?;
-            names.push(entry?.file_name());
-        }
-        names.sort();
-        Ok(names)
-    }
-
-    fn read_skill(&mut self, file: &Path, folder: &str) -> io::Result<Skill> {
+    fn read_skill(&mut self, tree: &dyn FileTree, file: &Path, folder: &str) -> io::Result<Skill> {
         self.check(self.found.skills.len() + 1, SKILLS, "skills")?;
-        // Opening a pipe would wait for ever.
-        if !fs::metadata(file)?.is_file() {
-            return Err(io::Error::other("it is not a regular file"));
-        }
-        let mut bytes = Vec::new();
-        self.bytes +=
-            (fs::File::open(file)?.take(FILE_BYTES as u64 + 1)).read_to_end(&mut bytes)?;
+        let bytes = tree.read(file, FILE_BYTES + 1)?;
+        self.bytes += bytes.len();
         self.check(self.bytes, TOTAL_BYTES, "bytes")?;
         let skill = Skill::parse(&bytes, folder).map_err(io::Error::other)?;
         if !self.names.insert(skill.name.clone()) {
