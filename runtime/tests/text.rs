@@ -67,9 +67,31 @@ fn marks_that_make_another_letter_stay() {
 }
 
 #[test]
+fn the_table_of_compatibility_forms_is_the_librarys() {
+    let line = |c: char| {
+        let form: String = c.nfkc().collect();
+        (!c.nfc().eq(form.chars())).then(|| format!("{c}{form}\n"))
+    };
+    let table: String = ('\0'..'\u{30000}').filter_map(line).collect();
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/data/compatibility.txt");
+    if std::env::var_os("UPDATE_GOLDEN").is_some() {
+        return std::fs::write(path, table).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == table);
+    for line in table
+        .lines()
+        .filter(|line| !line.starts_with(['´', '™', '℠']))
+    {
+        let (c, form) = line.split_at(line.ceil_char_boundary(1));
+        assert_eq!(tidy(c), tidy(form), "{c:?}");
+    }
+}
+
+#[test]
 fn tidying_agrees_with_nfkc_of_the_whole_text() {
     let atoms = [
-        "E", "ｅ", "=", "\u{338}", "\u{301}", "\u{323}", "ᄀ", "ᅡ", "ᆨ", "ê", "ｶ", "ﾞ", "歌", " ",
+        "E", "ｅ", "ﬁ", "\u{30B}", "=", "\u{338}", "\u{301}", "\u{323}", "ᄀ", "ᅡ", "ᆨ", "ê", "ｶ",
+        "ﾞ", "歌", " ",
     ];
     for text in strings(&atoms) {
         let whole: String = text.nfkc().collect();
@@ -79,10 +101,28 @@ fn tidying_agrees_with_nfkc_of_the_whole_text() {
 }
 
 #[test]
+fn any_number_of_marks_is_kept() {
+    let text = format!("x{}", "\u{323}".repeat(1000));
+    assert_eq!(
+        (tidy(&text), normalize(&text)),
+        (text.clone(), "x".to_owned())
+    );
+}
+
+#[test]
 fn a_character_has_the_form_of_its_other_case_and_of_its_parts() {
+    // Capitals spell out the iota that Ancient Greek writes under a letter, and merge old Cyrillic variants.
+    let is_historic = |c: char| {
+        c.nfkd()
+            .any(|c| matches!(c, '\u{345}' | '\u{1C80}'..='\u{1C88}'))
+    };
     for c in ('\0'..'\u{30000}').filter(|c| c.is_alphanumeric()) {
         let form = normalize(&c.to_string());
         assert_eq!(normalize(&form), form, "{c:?} twice");
+        assert!(
+            is_historic(c) || normalize(&c.to_uppercase().to_string()) == form,
+            "{c:?} capital"
+        );
         assert_eq!(
             normalize(&c.to_lowercase().to_string()),
             form,

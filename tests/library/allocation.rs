@@ -13,7 +13,7 @@ fn warm_requests_do_not_allocate() {
         &|| {
             PROMPT
                 .request()
-                .query("chicken stock, or an umbrella？明天呢")
+                .query("chicken stock, or an umbrella？明天呢 ﷺ người getInvoices")
         },
         &|| PROMPT.request().full(),
     ];

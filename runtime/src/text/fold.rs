@@ -12,15 +12,14 @@ pub(super) fn fold(c: char, mut emit: impl FnMut(char)) {
     match c {
         '\0'..='\x7F' => emit(c.to_ascii_lowercase()),
         COMMON_HAN_FIRST..=COMMON_HAN_LAST => emit(simplified(c).unwrap_or(c)),
-        'а'..='я' => emit(c),
+        'а'..='я' | 'ぁ'..='ヺ' | '가'..='힣' => emit(c),
         _ => fold_other(c, &mut emit),
     }
 }
 
 fn fold_other(c: char, emit: &mut dyn FnMut(char)) {
-    // The round trip is full case folding: it unifies final sigma, sharp s and the Turkish i.
-    for upper in without_accents(c).into_iter().flat_map(char::to_uppercase) {
-        upper.to_lowercase().for_each(|c| respell(c, emit));
+    for small in without_accents(c).into_iter().flat_map(char::to_lowercase) {
+        respell(small, emit);
     }
 }
 
@@ -46,13 +45,15 @@ fn is_optional_mark(c: char) -> bool {
         | 0x610..=0x61A | 0x640 | 0x64B..=0x65F | 0x670 | 0x6D6..=0x6ED)
 }
 
-/// Letters that people replace by others, though Unicode does not decompose them.
+/// Letters that people or capitals replace by others, though Unicode does not decompose them.
 fn respell(c: char, emit: &mut dyn FnMut(char)) {
     let digit = |zero: char| char::from(b'0' + (u32::from(c) - u32::from(zero)) as u8);
     let usual = match c {
         'ß' => return "ss".chars().for_each(emit),
         'æ' => return "ae".chars().for_each(emit),
         'œ' => return "oe".chars().for_each(emit),
+        'ς' => 'σ',
+        'ı' => 'i',
         'ø' => 'o',
         'ł' => 'l',
         'đ' | 'ð' => 'd',

@@ -1,5 +1,7 @@
 //! Text as people type it: its normal form, its words and their stems.
 
+mod compatibility;
+mod compose;
 mod fold;
 pub mod normalize;
 pub mod pattern;

@@ -5,9 +5,11 @@
 
 use std::iter::once;
 
-use unicode_normalization::char::{canonical_combining_class, decompose_compatible};
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfkc_quick};
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, is_nfkc_quick};
 
+use super::compatibility::compatibility_form;
+use super::compose::nfc;
 use super::fold::fold;
 use super::script::{COMMON_HAN_FIRST, COMMON_HAN_LAST};
 
@@ -87,7 +89,10 @@ fn common_form(c: char) -> Option<char> {
     const FULL_WIDTH_OFFSET: u32 = '！' as u32 - '!' as u32;
     match c {
         '\0'..='\x7F' | COMMON_HAN_FIRST..=COMMON_HAN_LAST | '、' | '。' => Some(c),
-        'À'..='ÿ' | 'А'..='я' => Some(c),
+        // Latin-1, Russian, Arabic, kana and Hangul.
+        'À'..='ÿ' | 'А'..='я' | '\u{621}'..='\u{64A}' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '가'..='힣' => {
+            Some(c)
+        }
         '！'..='～' => char::from_u32(u32::from(c) - FULL_WIDTH_OFFSET),
         '‘' | '’' | 'ʼ' | '´' => Some('\''),
         '“' | '”' => Some('"'),
@@ -105,24 +110,31 @@ fn joins_previous(c: char) -> bool {
 }
 
 fn is_combining(c: char) -> bool {
-    let mut first = None;
-    decompose_compatible(c, |part| first = first.or(Some(part)));
-    let first = first.unwrap_or(c);
-    canonical_combining_class(first) != 0 || is_nfkc_quick(once(first)) == IsNormalized::Maybe
+    usual_form(c).next().is_some_and(|first| {
+        canonical_combining_class(first) != 0 || quick_check(first) == IsNormalized::Maybe
+    })
+}
+
+/// Whether NFKC keeps a character, changes it, or may join it to the one before.
+fn quick_check(c: char) -> IsNormalized {
+    is_nfkc_quick(once(c))
+}
+
+/// What a character becomes before letters and marks are joined.
+fn usual_form(c: char) -> impl Iterator<Item = char> {
+    let may_change = common_form(c).is_none() && quick_check(c) == IsNormalized::No;
+    let form = may_change.then(|| compatibility_form(c)).flatten();
+    let chars = form
+        .unwrap_or_default()
+        .chars()
+        .chain(form.is_none().then_some(c));
+    chars.map(|c| common_form(c).unwrap_or(c))
 }
 
 /// Tidies one character with all that joins it.
 fn tidy_cluster(cluster: &str, emit: &mut dyn FnMut(char)) {
-    let usual = |c| common_form(c).unwrap_or(c);
-    let mut visible = cluster.chars().filter(|&c| !is_invisible(c)).map(usual);
-    if cluster.starts_with(['™', '℠']) {
-        visible.next().into_iter().for_each(&mut *emit);
-    }
-    if is_nfkc_quick(visible.clone()) == IsNormalized::Yes {
-        visible.for_each(emit);
-    } else {
-        visible.nfkc().map(usual).for_each(emit);
-    }
+    let visible = cluster.chars().filter(|&c| !is_invisible(c));
+    nfc(&mut visible.flat_map(usual_form), emit);
 }
 
 /// Unicode's default ignorable characters: soft hyphens, joiners, direction marks, fillers,
