@@ -22,6 +22,8 @@ pub struct Commit {
 /// What a commit holds at a path.
 pub enum Entry {
     File(Vec<u8>),
+    /// With the id of its tree.
+    Folder(String),
     LinkOutOfRepository,
     Missing,
 }
@@ -124,7 +126,7 @@ impl Repository {
         let mut git = git_in(&self.root)
             .args([
                 "cat-file",
-                "--batch=%(objecttype) %(objectsize)",
+                "--batch=%(objecttype) %(objectsize) %(objectname)",
                 "--follow-symlinks",
             ])
             .stdin(Stdio::piped())
@@ -146,6 +148,13 @@ impl Repository {
         entry.with_context(|| format!("git cannot read {path} at {id}"))
     }
 
+    /// The names in a tree.
+    pub fn names(&self, tree: &str) -> anyhow::Result<Vec<String>> {
+        let names = answer(git_in(&self.root).args(["ls-tree", "--name-only", "-z", tree]))?;
+        let names = names.map_err(|cause| anyhow!("git cannot list a folder: {cause}"))?;
+        Ok(names.split_terminator('\0').map(str::to_owned).collect())
+    }
+
     pub fn ignores(&self, path: &str) -> anyhow::Result<bool> {
         let mut git = git_in(&self.root);
         Ok(answer(git.args(["check-ignore", "--quiet", "--", &format!("./{path}")]))?.is_ok())
@@ -157,9 +166,11 @@ fn read_entry(mut reply: impl BufRead) -> io::Result<Entry> {
     if reply.read_line(&mut header)? == 0 {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    let (kind, size) = header.trim_end().split_once(' ').unwrap_or_default();
+    let (kind, rest) = header.trim_end().split_once(' ').unwrap_or_default();
+    let (size, id) = rest.split_once(' ').unwrap_or_default();
     Ok(match (kind, size.parse()) {
         ("blob", Ok(size)) => Entry::File(read_bounded(reply.take(size))?),
+        ("tree", Ok(_)) => Entry::Folder(id.to_owned()),
         ("symlink", _) => Entry::LinkOutOfRepository,
         _ => Entry::Missing,
     })

@@ -1,10 +1,12 @@
 //! A prompt as it was at a commit.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+use promptfold::read::skills::{Disk, FileTree};
 use promptfold_build::{Compiled, printable, read_bounded};
 use serde::Serialize;
 
@@ -71,49 +73,24 @@ impl Tracked {
 
     /// Fails only if git does: that must not pass for a fault of the revision.
     pub fn at(&self, commit: &str) -> anyhow::Result<Revision> {
-        let files = RefCell::new(BTreeSet::new());
-        let git_failure = RefCell::new(None);
-        let has_manifest = RefCell::new(true);
-        let read = |path: &Path| {
-            let on_disk = self.repository.root.join(path);
-            let Some(name) = name_under(&self.repository.root, &on_disk) else {
-                return self.read_todays(path);
-            };
-            files
-                .borrow_mut()
-                .extend([name.clone()].into_iter().chain(self.link_target(&on_disk)));
-            let is_manifest = path == self.manifest;
-            let found = self.repository.entry(commit, &name).and_then(|entry| {
-                Ok(match entry {
-                    Entry::File(bytes) => Ok(bytes),
-                    Entry::LinkOutOfRepository => self.read_todays(path),
-                    Entry::Missing if !is_manifest && self.repository.ignores(&name)? => {
-                        self.read_todays(path)
-                    }
-                    Entry::Missing => {
-                        *has_manifest.borrow_mut() &= !is_manifest;
-                        Err(io::Error::other("it is not in this commit"))
-                    }
-                })
-            });
-            found.unwrap_or_else(|failure| {
-                git_failure.replace(Some(failure));
-                Err(io::ErrorKind::Other.into())
-            })
+        let tree = AtCommit {
+            tracked: self,
+            commit,
+            files: RefCell::default(),
+            git_failure: RefCell::default(),
+            has_manifest: Cell::new(true),
         };
-        let compiled = Compiled::load_with(&self.manifest, &read).map_err(|faults| {
+        let compiled = Compiled::load_from(&self.manifest, &tree).map_err(|faults| {
             let lines = faults
                 .iter()
                 .flat_map(|fault| fault.lines().into_iter().take(1));
-            match *has_manifest.borrow() {
+            match tree.has_manifest.get() {
                 true => Mark::DoesNotCompile(lines.collect()),
                 false => Mark::NoManifest,
             }
         });
-        let files = files.into_inner();
-        git_failure
-            .into_inner()
-            .map_or(Ok(Revision { compiled, files }), Err)
+        let files = tree.files.into_inner();
+        (tree.git_failure.into_inner()).map_or(Ok(Revision { compiled, files }), Err)
     }
 
     /// For a file that git never holds, such as a downloaded tokenizer.
@@ -132,6 +109,67 @@ impl Tracked {
     fn link_target(&self, path: &Path) -> Option<String> {
         let root = self.repository.root.canonicalize().ok()?;
         name_under(&root, &path.canonicalize().ok()?)
+    }
+}
+
+/// The files of one commit, and what came of asking for them.
+struct AtCommit<'a> {
+    tracked: &'a Tracked,
+    commit: &'a str,
+    files: RefCell<BTreeSet<String>>,
+    git_failure: RefCell<Option<anyhow::Error>>,
+    has_manifest: Cell<bool>,
+}
+
+impl AtCommit<'_> {
+    /// `None` if git never holds the path.
+    fn entry(&self, path: &Path) -> io::Result<Option<Entry>> {
+        let (tracked, repository) = (self.tracked, &self.tracked.repository);
+        let on_disk = repository.root.join(path);
+        let Some(name) = name_under(&repository.root, &on_disk) else {
+            return Ok(None);
+        };
+        let names = [name.clone()]
+            .into_iter()
+            .chain(tracked.link_target(&on_disk));
+        self.files.borrow_mut().extend(names);
+        let is_manifest = path == tracked.manifest;
+        match self.ask(repository.entry(self.commit, &name))? {
+            Entry::LinkOutOfRepository => Ok(None),
+            Entry::Missing if !is_manifest && self.ask(repository.ignores(&name))? => Ok(None),
+            Entry::Missing => {
+                self.has_manifest.update(|has| has && !is_manifest);
+                Err(io::Error::other("it is not in this commit"))
+            }
+            entry => Ok(Some(entry)),
+        }
+    }
+
+    fn ask<T>(&self, answer: anyhow::Result<T>) -> io::Result<T> {
+        answer.map_err(|failure| {
+            self.git_failure.replace(Some(failure));
+            io::ErrorKind::Other.into()
+        })
+    }
+}
+
+impl FileTree for AtCommit<'_> {
+    fn list(&self, path: &Path, most: usize) -> io::Result<Option<Vec<OsString>>> {
+        let repository = &self.tracked.repository;
+        let names = match self.entry(path)? {
+            None => return Disk.list(&repository.root.join(path), most),
+            Some(Entry::Folder(tree)) => self.ask(repository.names(&tree))?,
+            Some(_) => return Ok(None),
+        };
+        Ok(Some(names.into_iter().map(OsString::from).collect()))
+    }
+
+    fn read(&self, file: &Path, _: usize) -> io::Result<Vec<u8>> {
+        match self.entry(file)? {
+            None => self.tracked.read_todays(file),
+            Some(Entry::File(bytes)) => Ok(bytes),
+            Some(_) => Err(io::ErrorKind::IsADirectory.into()),
+        }
     }
 }
 

@@ -251,10 +251,8 @@ fn replay_traces_and_bills_each_policy() {
 fn the_schema_and_completions_come_from_the_real_definitions() {
     let project = Project::new(&[]);
     let schema: Value = project.run("schema").stdout.parse().unwrap();
-    assert_eq!(
-        (&schema["required"], &schema["additionalProperties"]),
-        (&json!(["source"]), &json!(false))
-    );
+    assert_eq!(schema["additionalProperties"], json!(false));
+    assert!(schema["properties"]["source"]["description"].is_string());
     assert!(schema["definitions"]["Guide"]["properties"]["heading"]["description"].is_string());
     assert!(
         project

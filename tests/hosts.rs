@@ -233,6 +233,32 @@ fn shows_warnings(host: &Host) {
     );
 }
 
+/// Only a build script can watch a folder for new files.
+fn rebuilds_when_a_skill_changes(host: &Host, sees_additions: bool) {
+    let skill = |name: &str, text: &str| {
+        std::fs::create_dir_all(host.folder.join("skills").join(name)).unwrap();
+        host.write(
+            &format!("skills/{name}/SKILL.md"),
+            &format!("---\ndescription: d\n---\n{text}"),
+        );
+    };
+    skill("a", "A.");
+    skill("b", "B.");
+    host.write("p.toml", "skills = ['skills']");
+    let main = std::fs::read_to_string(host.folder.join("src/main.rs")).unwrap();
+    let list = "fn main() { for guide in first::Guide::ALL { print!(\"{}\", guide.text()); } }";
+    host.write("src/main.rs", &main.replace(MAIN, list));
+    assert_eq!(host.succeeds("run").0, "A.B.");
+    skill("a", "Edited.");
+    assert_eq!(host.succeeds("run").0, "Edited.B.");
+    std::fs::remove_dir_all(host.folder.join("skills/b")).unwrap();
+    assert_eq!(host.succeeds("run").0, "Edited.");
+    if sees_additions {
+        skill("c", "C.");
+        assert_eq!(host.succeeds("run").0, "Edited.C.");
+    }
+}
+
 fn exercise(host: &Host) {
     builds_and_runs(host);
     rebuilds_exactly_when_an_input_changes(host);
@@ -244,11 +270,14 @@ fn exercise(host: &Host) {
 fn through_a_build_script() {
     let host = Host::new("by_script", FrontEnd::Script);
     exercise(&host);
+    rebuilds_when_a_skill_changes(&host, true);
     host.write("build.rs", r#"fn main() { promptfold_build::compile("p.toml"); promptfold_build::compile("sub/p.toml"); }"#);
     host.fails(&["both named `p`", "compile_as"]);
 }
 
 #[test]
 fn through_the_macro() {
-    exercise(&Host::new("by_macro", FrontEnd::Macro));
+    let host = Host::new("by_macro", FrontEnd::Macro);
+    exercise(&host);
+    rebuilds_when_a_skill_changes(&host, false);
 }

@@ -41,7 +41,7 @@ impl Compiled {
         emit::file(self.tokens())
     }
 
-    /// Every file that was read, the manifest first.
+    /// Every file and folder that was read, the manifest first.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.ir.inputs
     }

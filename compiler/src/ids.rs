@@ -1,6 +1,6 @@
 //! Places in the lists of the checked form, as types that cannot be mixed up.
 
-/// Guides are in source order.
+/// Guides are in source order, then come those that are files, then skills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct GuideId(pub usize);
 

@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use promptfold::read::skills::{Disk, FileTree};
+
 use crate::compiled::Compiled;
 use crate::diagnostic::{Advice, Faults, Reporter};
 use crate::file::read_disk;
 use crate::input::{Files, Reader};
 use crate::lower::{Storage, train_router};
-use crate::{advice, input, resolve, slice, verify};
+use crate::{advice, input, limits, resolve, slice, verify};
 
 impl Compiled {
     /// Compiles the manifest at `path`.
@@ -17,7 +19,7 @@ impl Compiled {
     ///
     /// With every fault that was found.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Faults> {
-        compile(path.as_ref(), &read_disk)
+        compile(Files::open(path.as_ref(), &read_disk, Some(&Disk))?)
     }
 
     /// Like [`load`](Self::load), for files that are kept elsewhere, such as in memory or in git.
@@ -26,14 +28,23 @@ impl Compiled {
     ///
     /// With every fault that was found.
     pub fn load_with(path: impl AsRef<Path>, read: Reader) -> Result<Self, Faults> {
-        compile(path.as_ref(), read)
+        compile(Files::open(path.as_ref(), read, None)?)
+    }
+
+    /// Like [`load_with`](Self::load_with), for a manifest that also names folders.
+    ///
+    /// # Errors
+    ///
+    /// With every fault that was found.
+    pub fn load_from(path: impl AsRef<Path>, tree: &dyn FileTree) -> Result<Self, Faults> {
+        let read = |path: &Path| tree.read(path, limits::TOKENIZER_BYTES + 1);
+        compile(Files::open(path.as_ref(), &read, Some(tree))?)
     }
 }
 
 /// A stage goes on past a fault as far as it can, so that all are reported at once.
 /// The last stage, `emit`, runs when a front end asks for the code.
-fn compile(manifest: &Path, read: Reader) -> Result<Compiled, Faults> {
-    let files = Files::open(manifest, read)?;
+fn compile(files: Files) -> Result<Compiled, Faults> {
     let report = &mut Reporter::new(&files.manifest);
 
     let input = input::read(files, report).ok_or_else(|| report.take_faults())?;

@@ -12,6 +12,7 @@ use syn::{LitStr, parse_macro_input};
 /// Compiles a manifest, and expands to `PROMPT` and its enums. The path is relative to the package.
 ///
 /// Give each prompt a module of its own, as in `mod assistant { prompt!("prompts/assistant.toml"); }`.
+/// A macro cannot watch a folder, so a new skill is seen only when the crate is next compiled.
 /// The manifest is compiled each time that the crate is; a build script does so only after an edit.
 #[proc_macro]
 pub fn prompt(input: TokenStream) -> TokenStream {
@@ -32,6 +33,7 @@ pub fn prompt(input: TokenStream) -> TokenStream {
     let inputs = compiled
         .inputs()
         .iter()
+        .filter(|path| path.is_file())
         .map(|path| Path::to_string_lossy(path));
     let code = compiled.tokens();
     quote! {

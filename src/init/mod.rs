@@ -9,6 +9,7 @@ mod paths;
 mod placeholders;
 mod prohibitions;
 mod sections;
+mod skills;
 mod tools;
 mod write;
 
@@ -20,18 +21,20 @@ use anyhow::{Context, anyhow, bail};
 use draft::Draft;
 use promptfold_build::File;
 
+use crate::cli::wrong_usage;
 use crate::output::{self, Out};
 
 const EXAMPLES: &str = "\
 Examples:
   promptfold init prompt.md                                 list the sections, all still in the core
   promptfold init prompt.md --guide Refunds --guide Git     make two of them guides
-  promptfold init prompt.md --all -o prompts/agent.toml     make each a guide, and write the manifest";
+  promptfold init prompt.md --all -o prompts/agent.toml     make each a guide, and write the manifest
+  promptfold init skills                                    make a guide of each skill in a folder";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The prompt file, which is only read
+    /// The prompt file, or a folder of Agent Skills; it is only read
     source: PathBuf,
     /// Make a guide of the section with this title, or with "Parent > Title"
     #[arg(long, value_name = "TITLE")]
@@ -49,20 +52,37 @@ pub fn run(args: &Args, out: &mut Out) -> anyhow::Result<()> {
         Some(manifest) => paths::source_from(manifest, &args.source)?,
         None => paths::as_text(&args.source)?.to_owned(),
     };
-    let unreadable = |cause| anyhow!("cannot read {}: {cause}", args.source.display());
-    let file = File::read(&args.source).map_err(unreadable)?;
-    let draft = Draft::new(&file, &source, &args.guide, args.all)?;
-    if let Some(path) = &args.output {
-        create(path, &draft.manifest)?;
+    let output = args.output.as_deref();
+    let (manifest, json, notes) = if args.source.is_dir() {
+        if !args.guide.is_empty() {
+            return Err(wrong_usage(
+                "--guide takes a section of a prompt file; in a folder, every skill is a guide",
+            )
+            .into());
+        }
+        let draft = skills::draft(&source, output.unwrap_or(Path::new("draft.toml")))?;
+        (draft.manifest, draft.json, draft.notes)
+    } else {
+        let unreadable = |cause| anyhow!("cannot read {}: {cause}", args.source.display());
+        let file = File::read(&args.source).map_err(unreadable)?;
+        let draft = Draft::new(&file, &source, &args.guide, args.all)?;
+        (
+            draft.manifest.clone(),
+            notes::as_json(&draft),
+            notes::about(&draft),
+        )
+    };
+    if let Some(path) = output {
+        create(path, &manifest)?;
     }
     if out.is_json {
-        out.json(&notes::as_json(&draft))?;
-    } else if args.output.is_none() {
-        out.document(&draft.manifest)?;
+        out.json(&json)?;
+    } else if output.is_none() {
+        out.document(&manifest)?;
     }
     // On a terminal, the notes should follow the draft.
     out.flush()?;
-    output::note(&notes::all(&draft, args.output.as_deref()));
+    output::note(&format!("\n{notes}\n\n{}\n", notes::next_steps(output)));
     Ok(())
 }
 

@@ -14,12 +14,11 @@ const WORTHWHILE_TOKENS: usize = 300;
 const WORTHWHILE_SHARE: f64 = 0.15;
 const NAMED_PLACEHOLDERS: usize = 5;
 
-pub fn all(draft: &Draft, output: Option<&Path>) -> String {
+pub fn about(draft: &Draft) -> String {
     let mut notes = Vec::from_iter((!draft.offers.is_empty()).then(|| table(draft)));
     notes.push(savings(draft));
     notes.extend(cautions(draft));
-    notes.push(next_steps(output));
-    format!("\n{}\n", notes.join("\n\n"))
+    notes.join("\n\n")
 }
 
 fn tokens_of(draft: &Draft, kinds: &[Kind]) -> usize {
@@ -116,7 +115,7 @@ fn cautions(draft: &Draft) -> Vec<String> {
         .collect()
 }
 
-fn next_steps(output: Option<&Path>) -> String {
+pub fn next_steps(output: Option<&Path>) -> String {
     let manifest = output.unwrap_or(Path::new("prompt.toml"));
     let stem = manifest.file_stem().unwrap_or_default().to_string_lossy();
     let path = manifest

@@ -13,8 +13,12 @@ pub fn source_from(manifest: &Path, source: &Path) -> anyhow::Result<String> {
     };
     let from =
         folder_of(manifest).with_context(|| format!("cannot write {}", manifest.display()))?;
-    let to = folder_of(source).with_context(|| format!("cannot read {}", source.display()))?;
-    let to = to.join(source.file_name().unwrap_or_default());
+    // A folder may be given as `.` or `..`, which have no name.
+    let to = match source.file_name() {
+        Some(name) => folder_of(source).map(|folder| folder.join(name)),
+        None => source.canonicalize(),
+    };
+    let to = to.with_context(|| format!("cannot read {}", source.display()))?;
     let shared = from
         .components()
         .zip(to.components())
@@ -28,7 +32,8 @@ pub fn source_from(manifest: &Path, source: &Path) -> anyhow::Result<String> {
     let steps = up
         .chain(to.components().skip(shared))
         .map(|step| as_text(Path::new(step.as_os_str())));
-    Ok(steps.collect::<anyhow::Result<Vec<_>>>()?.join("/"))
+    let way = steps.collect::<anyhow::Result<Vec<_>>>()?.join("/");
+    Ok(if way.is_empty() { ".".to_owned() } else { way })
 }
 
 pub fn as_text(path: &Path) -> anyhow::Result<&str> {

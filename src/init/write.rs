@@ -52,6 +52,17 @@ pub fn manifest(source: &str, offers: &[Offer], placeholders: &Placeholders) -> 
     blocks.join("\n\n") + "\n"
 }
 
+pub fn skills(folder: &str) -> String {
+    format!(
+        "## Drafted by `promptfold init`. Each SKILL.md under these folders is a guide.
+skills = [{}]
+
+## The core, which every request gets, is empty until `source` names a prompt file.
+",
+        string(folder)
+    )
+}
+
 fn keep(offers: &[Offer]) -> Option<String> {
     let mut with_bans: Vec<_> = offers
         .iter()

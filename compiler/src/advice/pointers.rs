@@ -122,6 +122,10 @@ fn is_pointer(text: &str, name: Range<usize>, is_title: impl Fn(&str) -> bool) -
 fn warn(ir: &Ir, from: Owner, name: Range<usize>, target: &Target, report: &mut Reporter) {
     let source = &ir.source.file;
     let (part, other) = (ir.describe(from), ir.describe(target.owner));
+    let file = match target.owner {
+        Owner::Guide(guide) => &ir[guide].body.file,
+        _ => source,
+    };
     let written = quoted(&source.text()[name.clone()]);
     let message = format!("{part} points to {written}, which is absent unless {other} is selected");
     let help = match from {
@@ -133,7 +137,7 @@ fn warn(ir: &Ir, from: Owner, name: Range<usize>, target: &Target, report: &mut 
     };
     (report.warn(Advice::DanglingReference, message))
         .at(source, name, "")
-        .at_line(source, target.line, format!("this is in {other}"))
+        .at_line(file, target.line, format!("this is in {other}"))
         .help(help);
 }
 
@@ -142,9 +146,9 @@ fn targets(ir: &Ir) -> BTreeMap<String, Vec<Target>> {
     let (outline, owners) = (&ir.source.outline, &ir.source.owners);
 
     let mut targets = BTreeMap::<String, Vec<Target>>::new();
-    let mut add = |name: &str, line: usize, title: Option<&str>| {
+    let mut add = |name: &str, owner: Owner, line: usize, title: Option<&str>| {
         if (2..=prose::TITLE_CHARS).contains(&name.chars().count()) {
-            let (owner, title) = (owners[line], title.map(str::to_owned));
+            let title = title.map(str::to_owned);
             let same_name = targets.entry(name.to_ascii_lowercase()).or_default();
             if same_name
                 .last()
@@ -162,18 +166,18 @@ fn targets(ir: &Ir) -> BTreeMap<String, Vec<Target>> {
             .trim_start_matches(|c: char| !c.is_alphabetic())
             .trim_end_matches(|c: char| !c.is_alphanumeric());
         for form in [title, &title.replace('_', " "), &title.replace(' ', "-")] {
-            add(form, line, Some(title));
+            add(form, owners[line], line, Some(title));
         }
         if matches!(owners[line], Owner::Guide(guide) if ir[guide].body.first_line() == line) {
             prose::subject_words(title)
                 .iter()
-                .for_each(|word| add(word, line, None));
+                .for_each(|word| add(word, owners[line], line, None));
         }
     }
-    for guide in &ir.guides {
-        let (name, line) = (&guide.name, guide.body.first_line());
-        add(name, line, None);
-        add(&name.replace(['_', '-'], " "), line, None);
+    for guide in ir.guides.iter().filter(|guide| !guide.is_skill()) {
+        let (name, owner, line) = (&guide.name, Owner::Guide(guide.id), guide.body.first_line());
+        add(name, owner, line, None);
+        add(&name.replace(['_', '-'], " "), owner, line, None);
     }
     targets
 }

@@ -116,7 +116,10 @@ fn parts(ir: &Ir) -> Vec<Part<'_>> {
         part(ir.describe(Owner::Core), &ir.source.core, false),
         part(ir.describe(Owner::Tail), &ir.source.tail, false),
     ];
-    let (guides, modules) = (ir.guides.iter(), ir.modules.iter());
+    let (guides, modules) = (
+        ir.guides.iter().filter(|it| !it.is_skill()),
+        ir.modules.iter(),
+    );
     parts.extend(guides.map(|it| part(ir.describe(Owner::Guide(it.id)), &it.body, it.is_manual)));
     parts.extend(modules.map(|it| part(format!("module {}", quoted(&it.name)), &it.body, false)));
     parts

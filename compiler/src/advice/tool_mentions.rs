@@ -25,7 +25,7 @@ struct Listings<'a> {
 
 pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     let listings = Listings::new(ir);
-    for guide in &ir.guides {
+    for guide in ir.guides.iter().filter(|guide| !guide.is_skill()) {
         let is_at_hand =
             |it: &&Listing| ir.comes_with(Owner::Guide(guide.id), Owner::Guide(it.guide.id));
         let mut mentions = BTreeMap::<&str, (&Listing, Vec<Range<usize>>)>::new();

@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use promptfold::read::skills::{FileTree, FoundSkill, SkillFolder};
+
 use crate::diagnostic::{Faults, Reporter};
 use crate::file::{File, Text};
 use crate::limits;
@@ -13,21 +15,50 @@ pub type Reader<'a> = &'a dyn Fn(&Path) -> io::Result<Vec<u8>>;
 
 pub(crate) struct Files<'a> {
     read: Reader<'a>,
+    /// `None` if only files can be read.
+    folders: Option<&'a dyn FileTree>,
     pub manifest: Arc<File>,
     pub paths: Vec<PathBuf>,
     total_bytes: usize,
 }
 
 impl<'a> Files<'a> {
-    pub fn open(path: &Path, read: Reader<'a>) -> Result<Self, Faults> {
+    pub fn open(
+        path: &Path,
+        read: Reader<'a>,
+        folders: Option<&'a dyn FileTree>,
+    ) -> Result<Self, Faults> {
         let bytes = read(path).map_err(|error| error.to_string());
         let manifest = bytes.and_then(|bytes| File::decode(path, &bytes));
         Ok(Self {
             read,
+            folders,
             manifest: manifest.map_err(|cause| Faults::one(unreadable(path, &cause)))?,
             paths: vec![path.to_owned()],
             total_bytes: 0,
         })
+    }
+
+    /// What the manifest's paths are relative to.
+    pub fn folder(&self) -> &Path {
+        self.manifest.path().parent().unwrap_or(Path::new(""))
+    }
+
+    /// The skills under a folder that the manifest names. Each that cannot be read is reported.
+    pub fn skills(&mut self, name: &Text, report: &mut Reporter) -> Vec<FoundSkill> {
+        let path = self.paths.push_mut(self.folder().join(&name.value));
+        let Some(folders) = self.folders else {
+            report.error(
+                &name.span,
+                unreadable(path, "`load_with` reads no folders; use `load_from`"),
+            );
+            return Vec::new();
+        };
+        let SkillFolder { skills, problems } = SkillFolder::read(folders, path);
+        for problem in problems {
+            report.error(&name.span, unreadable(&problem.path, &problem.message));
+        }
+        skills
     }
 
     /// Reads and decodes a file that the manifest names, or reports why it cannot.
@@ -37,8 +68,7 @@ impl<'a> Files<'a> {
         report: &mut Reporter,
         decode: impl FnOnce(&Path, &[u8]) -> Result<T, String>,
     ) -> Option<T> {
-        let folder = self.manifest.path().parent().unwrap_or(Path::new(""));
-        let path = self.paths.push_mut(folder.join(&name.value));
+        let path = self.paths.push_mut(self.folder().join(&name.value));
         let bytes = match self.total_bytes > limits::TOTAL_BYTES {
             true => Err(format!(
                 "the files together are over {} MiB",

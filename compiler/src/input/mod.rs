@@ -2,6 +2,7 @@
 
 pub(crate) mod examples;
 mod files;
+mod guide_files;
 pub(crate) mod manifest;
 #[cfg(feature = "tokenizer-json")]
 mod shortcuts;
@@ -14,15 +15,19 @@ use std::sync::Arc;
 
 pub(crate) use files::Files;
 pub use files::Reader;
+pub(crate) use guide_files::{GuideFile, Origin};
 
 use crate::diagnostic::Reporter;
 use crate::file::File;
+use crate::limits;
 
 /// What the author wrote. A file that could not be read was reported, and is absent.
 pub(crate) struct Input {
     pub manifest_file: Arc<File>,
     pub manifest: manifest::Manifest,
+    /// Empty if the manifest has none.
     pub source: Arc<File>,
+    pub guide_files: Vec<GuideFile>,
     /// Modules and examples, by the path that the manifest gives.
     pub texts: HashMap<String, Arc<File>>,
     pub tools: Option<tool_list::ToolList>,
@@ -31,10 +36,15 @@ pub(crate) struct Input {
     pub paths: Vec<PathBuf>,
 }
 
-/// `None` if the manifest or the source is too broken to go on with.
+/// `None` if the manifest, the source or a guide's file is too broken to go on with.
 pub(crate) fn read(mut files: Files, report: &mut Reporter) -> Option<Input> {
     let manifest = manifest::parse(&files.manifest, report)?;
-    let source = files.text(&manifest.source, report);
+    let source = source(&manifest, &mut files, report);
+    let guide_files = guide_files::read(&manifest, &mut files, report);
+    // A guide that is missing would make a fault of each mention of it.
+    let is_whole = guide_files.len() >= manifest.guides.values().flat_map(|it| &it.file).count();
+    let is_usable =
+        report.is_within("guide files and skills", guide_files.len(), limits::ENTRIES) && is_whole;
     let modules = manifest.modules.values().map(|module| &module.file);
     let texts = (modules.chain(&manifest.router.examples.0))
         .filter_map(|name| Some((name.value.clone(), files.text(name, report)?)))
@@ -43,11 +53,30 @@ pub(crate) fn read(mut files: Files, report: &mut Reporter) -> Option<Input> {
         .and_then(|name| tool_list::read(files.text(name, report)?, report));
     Some(Input {
         tokenizer: tokenizer::choose(&manifest, &mut files, report),
-        source: source?,
+        source: source.filter(|_| is_usable)?,
+        guide_files,
         manifest_file: files.manifest,
         paths: files.paths,
         manifest,
         texts,
         tools,
     })
+}
+
+/// A manifest whose guides are all files needs no source, and then has an empty core.
+fn source(
+    manifest: &manifest::Manifest,
+    files: &mut Files,
+    report: &mut Reporter,
+) -> Option<Arc<File>> {
+    if let Some(name) = &manifest.source {
+        return files.text(name, report);
+    }
+    let has_guides = !manifest.skills.0.is_empty() || !manifest.guides.is_empty();
+    if !has_guides || manifest.anchors().next().is_some() || !manifest.keep.is_empty() {
+        (report.error(&(0..0), "the key `source` is missing"))
+            .help("name the prompt file, as in `source = \"prompt.md\"`");
+        return None;
+    }
+    File::decode(files.manifest.path(), b"").ok()
 }

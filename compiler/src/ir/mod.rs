@@ -16,6 +16,7 @@ pub(crate) use variables::{Variable, Variables};
 use crate::diagnostic::{Advice, Diagnostic, quoted};
 use crate::file::{At, File, Text};
 use crate::ids::{GuideId, ModuleId};
+use crate::input::Origin;
 use crate::input::tokenizer::Choice;
 use crate::input::tool_list::ToolList;
 use crate::pattern::Pattern;
@@ -52,6 +53,7 @@ pub(crate) struct Guide {
     pub summary: String,
     /// Its text, and the file that this is from.
     pub body: Excerpt,
+    pub origin: Origin,
     pub is_manual: bool,
     /// Every guide that it relies on, directly or not, nearest first.
     pub requires: Vec<GuideId>,
@@ -128,6 +130,13 @@ pub(crate) struct Settings {
     pub loading: String,
     pub allow: Vec<Advice>,
     pub deny: Vec<Advice>,
+}
+
+impl Guide {
+    /// A skill is often someone else's text, so it gets no advice and no variables.
+    pub fn is_skill(&self) -> bool {
+        matches!(self.origin, Origin::Skill { .. })
+    }
 }
 
 impl ToolEntry {

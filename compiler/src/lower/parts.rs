@@ -7,6 +7,7 @@ use promptfold::tokens::Tokenizer;
 
 use super::counting::Counting;
 use super::{Storage, append};
+use crate::input::Origin;
 use crate::ir::{Guide, Ir};
 use crate::slice::Excerpt;
 
@@ -65,7 +66,10 @@ impl<'a> Drafts<'a> {
                 true => Kind::ManualGuide,
                 false => Kind::Guide,
             };
-            ids.push(self.add_slice(&guide.name, kind, &guide.body));
+            ids.push(match guide.origin {
+                Origin::Source => self.add_slice(&guide.name, kind, &guide.body),
+                _ => self.add(&guide.name, kind, &guide.body.text),
+            });
         }
         Span(first, self.next_id())
     }

@@ -23,19 +23,30 @@ pub(super) fn resolve(cut: Vec<CutGuide>, report: &mut Reporter) -> Vec<Guide> {
         .map(|guide| guide.keys.requires.iter().filter_map(&mut find).collect())
         .collect();
     let guides = cut.into_iter().enumerate();
-    let guides = guides.map(|(id, CutGuide { name, keys, body })| Guide {
-        id: GuideId(id),
-        summary: summary(keys.summary.as_ref(), &body.text),
-        is_manual: keys.manual,
-        requires: all_required(&names, &direct, id, report).unwrap_or_default(),
-        tools: keys
-            .tools
-            .iter()
-            .filter_map(|it| tool(it, report))
-            .collect(),
-        name,
-        body,
-    });
+    let guides = guides.map(
+        |(
+            id,
+            CutGuide {
+                name,
+                keys,
+                origin,
+                body,
+            },
+        )| Guide {
+            id: GuideId(id),
+            summary: summary(keys.summary.as_ref(), &body.text),
+            is_manual: keys.manual,
+            requires: all_required(&names, &direct, id, report).unwrap_or_default(),
+            tools: keys
+                .tools
+                .iter()
+                .filter_map(|it| tool(it, report))
+                .collect(),
+            name,
+            origin,
+            body,
+        },
+    );
     guides.collect()
 }
 

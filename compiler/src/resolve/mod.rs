@@ -22,8 +22,8 @@ const DEFAULT_SLOT_DROP: u32 = 80;
 /// Fails if this stage or an earlier one reported a fault.
 pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Result<Ir, Faults> {
     let manifest = &input.manifest;
-    names::check(manifest, report);
     let guides = guides::resolve(slices.guides, report);
+    names::check(manifest, &guides, report);
     guides::check_tools(&guides, input.tools.as_ref(), report);
     let intents = intents::resolve(manifest, &guides, report);
     let ir = Ir {

@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::diagnostic::{Reporter, printable, quoted};
 use crate::file::Text;
 use crate::input::manifest::Manifest;
+use crate::ir::Guide;
 
 /// The enum variant for a name: `3d-print` gives `_3dPrint`, and `金融` stays as it is.
 pub fn variant(name: &str) -> String {
@@ -29,13 +30,14 @@ pub fn variant(name: &str) -> String {
     variant
 }
 
-pub(super) fn check(manifest: &Manifest, report: &mut Reporter) {
-    check_enum("Guide", manifest.guides.names(), report);
+pub(super) fn check(manifest: &Manifest, guides: &[Guide], report: &mut Reporter) {
+    let guides = guides.iter().map(|guide| &guide.name);
+    check_enum("Guide", guides.clone(), report);
     check_enum("Module", manifest.modules.names(), report);
     check_enum("Intent", manifest.intents.names(), report);
     check_enum("Slot", manifest.slots.names(), report);
     check_enum("Var", manifest.variables.names(), report);
-    let guides: HashMap<_, _> = manifest.guides.names().map(|it| (&it.value, it)).collect();
+    let guides: HashMap<_, _> = guides.map(|it| (&it.value, it)).collect();
     for module in manifest.modules.names() {
         if let Some(guide) = guides.get(&module.value) {
             let message = format!("a module and a guide are both named {}", quoted(module));
@@ -58,8 +60,11 @@ fn check_enum<'a>(kind: &str, names: impl Iterator<Item = &'a Text>, report: &mu
             );
         } else if let Some(other) = seen.insert(variant(name), name) {
             let (this, that, rust) = (quoted(name), quoted(other), variant(name));
-            let problem = format!("collide in Rust: both become `{kind}::{rust}`");
-            (report.error(&name.span, format!("{this} and {that} {problem}")))
+            let message = match this == that {
+                true => format!("two guides or skills are named {this}"),
+                false => format!("{this} and {that} collide in Rust: both become `{kind}::{rust}`"),
+            };
+            (report.error(&name.span, message))
                 .also(&other.span, "the other name")
                 .help("rename one of them");
         }

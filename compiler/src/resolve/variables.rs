@@ -10,6 +10,7 @@ use regex::Regex;
 use super::templates::statements;
 use crate::diagnostic::{Reporter, quoted, suggest};
 use crate::file::{File, Text};
+use crate::input::Origin;
 use crate::input::manifest::{self, Manifest, TextOr};
 use crate::ir::{Ir, Variable, Variables};
 
@@ -55,12 +56,21 @@ pub(super) fn check_texts(ir: &Ir, literals: &[Text], report: &mut Reporter) {
         );
     let shapes = shapes(variables.iter().map(|it| it.placeholder.as_str()));
     let mut is_used = vec![false; variables.len()];
-    for file in std::iter::once(source).chain(ir.modules.iter().map(|it| &it.body.file)) {
+    let guides = ir
+        .guides
+        .iter()
+        .filter(|it| it.origin == Origin::File)
+        .map(|it| &it.body);
+    let others = ir.modules.iter().map(|it| &it.body).chain(guides);
+    let others = others.map(|body| (&body.file, body.spans().next().unwrap_or_default().start));
+    for (file, start) in std::iter::once((source, 0)).chain(others) {
         let (declared, ids): (Vec<_>, Vec<_>) = ir.variables.find(file.text()).into_iter().unzip();
         ids.iter().for_each(|id| is_used[id.0] = true);
         let literals = literals.iter().flat_map(|it| it.find_iter(file.text()));
         let literals: Vec<_> = literals.map(|found| found.range()).collect();
-        let is_meant = |span: &_| overlaps(&literals, span) || overlaps(&declared, span);
+        let is_meant = |span: &Range<usize>| {
+            span.start < start || overlaps(&literals, span) || overlaps(&declared, span)
+        };
         check_file(file, &shapes, is_meant, report);
     }
     for (variable, _) in variables.iter().zip(is_used).filter(|entry| !entry.1) {

@@ -18,8 +18,8 @@ pub(crate) use owner::Owner;
 use crate::diagnostic::{Reporter, quoted};
 use crate::file::{At, File, Text};
 use crate::ids::GuideId;
-use crate::input::Input;
 use crate::input::manifest::{self, Anchor};
+use crate::input::{GuideFile, Input, Origin};
 use crate::outline::Outline;
 
 /// The prompt file, and what is left of it without the guides.
@@ -36,13 +36,14 @@ pub(crate) struct Source {
 pub(crate) struct CutGuide {
     pub name: Text,
     pub keys: manifest::Guide,
+    pub origin: Origin,
     /// Empty if its anchor is at fault.
     pub body: Excerpt,
 }
 
 pub(crate) struct Slices {
     pub source: Source,
-    /// In source order.
+    /// In source order, then those that are files.
     pub guides: Vec<CutGuide>,
 }
 
@@ -90,7 +91,39 @@ pub(crate) fn cut(input: &Input, report: &mut Reporter) -> Option<Slices> {
         core,
         tail,
     };
+    guides.extend(
+        input
+            .guide_files
+            .iter()
+            .map(|guide| whole_file(guide, report)),
+    );
     Some(Slices { source, guides })
+}
+
+fn whole_file(guide: &GuideFile, report: &mut Reporter) -> CutGuide {
+    let GuideFile {
+        name, keys, file, ..
+    } = guide;
+    let body = Excerpt::new(file, guide.body_line..file.line_count());
+    if keys.own_anchor(name).is_some() || !keys.segments.is_empty() {
+        (report.error(
+            &name.span,
+            format!("guide {} has both `file` and an anchor", quoted(name)),
+        ))
+        .help("a file is sent whole; anchors cut the source");
+    } else if body.text.is_empty() {
+        (report.error(&name.span, format!("guide {} is empty", quoted(name)))).at_line(
+            file,
+            0,
+            "this file has no text to send",
+        );
+    }
+    CutGuide {
+        name: name.clone(),
+        keys: keys.clone(),
+        origin: guide.origin.clone(),
+        body,
+    }
 }
 
 /// The guides, still without their text, and all segments. Both are in source order.
@@ -100,13 +133,27 @@ fn find_segments(
     report: &mut Reporter,
 ) -> (Vec<CutGuide>, Vec<Segment>) {
     let mut found = Vec::new();
-    for (name, keys) in input.manifest.guides.iter() {
+    for (name, keys) in input
+        .manifest
+        .guides
+        .iter()
+        .filter(|it| it.1.file.is_none())
+    {
         let label = format!("guide {}", quoted(name));
         let lines: Vec<_> = (guide_anchors(name, keys, report).iter())
             .filter_map(|anchor| anchors.resolve(&label, anchor, report))
             .collect();
         let (name, keys, body) = (name.clone(), keys.clone(), Excerpt::new(anchors.file, 0..0));
-        found.push((CutGuide { name, keys, body }, label, lines));
+        found.push((
+            CutGuide {
+                name,
+                keys,
+                origin: Origin::Source,
+                body,
+            },
+            label,
+            lines,
+        ));
     }
     found.sort_by_cached_key(|(.., lines)| lines.iter().map(|lines| lines.start).min());
 
@@ -139,7 +186,7 @@ fn guide_anchors(name: &Text, keys: &manifest::Guide, report: &mut Reporter) -> 
         (None, segments) => return segments.to_vec(),
     };
     let fault = report.error(&name.span, format!("guide {} has {problem}", quoted(name)));
-    fault.help("give it one of `heading`, `tag`, `from` with `to`, or `segments`");
+    fault.help("give it one of `heading`, `tag`, `from` with `to`, `segments`, or `file`");
     Vec::new()
 }
 

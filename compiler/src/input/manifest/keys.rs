@@ -19,8 +19,11 @@ macro_rules! tables {
 tables! {
     /// Says how promptfold cuts a system prompt into a core and guides.
     pub(crate) struct Manifest {
-        /// The prompt file. Paths are relative to the manifest.
-        pub source: Text,
+        /// The prompt file. Paths are relative to the manifest. Without it the core is empty.
+        pub source: Option<Text>,
+        /// Folders of Agent Skills. Each SKILL.md under them is a guide.
+        #[serde(default)]
+        pub skills: OneOrMany<Text>,
         /// "o200k_base" (the default), "cl100k_base", or the path of a tokenizer.json.
         pub tokenizer: Option<Text>,
         /// Multiplies token counts before they meet a limit, for a model with no public tokenizer.
@@ -85,9 +88,12 @@ tables! {
         pub warn_tokens: Option<usize>,
     }
 
+    #[derive(Default)]
     pub(crate) struct Guide {
         /// Its line in the index; by default, its first line.
         pub summary: Option<Text>,
+        /// Its own file, in place of an anchor. Front matter is not sent; its `description` is the default summary.
+        pub file: Option<Text>,
         /// A Markdown section with its subsections: "Title", or ["Parent", "Title"].
         pub heading: Option<At<TextOr<Vec<String>>>>,
         /// The lines from `<name>` to `</name>`.

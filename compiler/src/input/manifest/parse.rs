@@ -25,6 +25,7 @@ pub(crate) fn parse(file: &File, report: &mut Reporter) -> Option<Manifest> {
         }
     };
     wrap_single(root.get_mut(), "tail");
+    wrap_single(root.get_mut(), "skills");
     if let Some(DeValue::Table(router)) = root.get_mut().get_mut("router").map(Spanned::get_mut) {
         wrap_single(router, "examples");
     }
