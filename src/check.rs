@@ -85,7 +85,7 @@ fn as_json(compiled: &Compiled, advice: &[Diagnostic]) -> Value {
     let warnings = advice.iter();
     let warnings = warnings.map(|warning| json!({ "kind": warning.advice().map(Advice::name), "message": warning.message() }));
     json!({
-        "core": { "text": core, "tokens": prompt.tables().tokenizer.count(core) },
+        "core": { "text": core, "tokens": prompt.tables().catalog.tokenizer.count(core) },
         "tail": compiled.tail(),
         "guides": guides.collect::<Value>(),
         "sizes": sizes.collect::<Value>(),

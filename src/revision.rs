@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use promptfold::read::skills::{Disk, FileTree};
+use promptfold::private::skills::{Disk, FileTree};
 use promptfold_build::{Compiled, printable, read_bounded};
 use serde::Serialize;
 

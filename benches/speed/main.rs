@@ -46,16 +46,13 @@ impl<'a> Inputs<'a> {
                 .route(query)
                 .is_ok_and(|route| !route.guides.is_empty() && route.intents[0].score < 1.0)
         };
-        let tables = prompt.tables();
+        let catalog = &prompt.tables().catalog;
         Ok(Self {
             prompt,
             intents: [median.name, largest.name],
             tool: guide(median.guides[0]).and_then(|guide| guide.tools.first().copied()),
-            slot: tables.slots.first().map(|slot| tables.str(slot.name)),
-            variable: tables
-                .variables
-                .first()
-                .map(|variable| tables.str(variable.name)),
+            slot: catalog.named_slots().next().map(|slot| slot.1),
+            variable: catalog.named_variables().next().map(|variable| variable.1),
             keyword_query: median
                 .keywords
                 .last()
@@ -119,7 +116,7 @@ fn main() -> anyhow::Result<()> {
             &mut || drop(compiled.advice()),
         ]);
         let [compiling, emitting, advising] = times.map(timing::duration);
-        let model = prompt.tables().model;
+        let model = &prompt.tables().router;
         let router = (model.example_weights.len() + model.guide_weights.len()) / 1000;
         println!(
             "\nCompiling takes {compiling}, emitting {emitting} and advice {advising}. The router's tables are {router} KB."

@@ -5,22 +5,20 @@ use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 use promptfold::Prompt;
+use promptfold::private::Tables;
 
 use crate::diagnostic::{Diagnostic, Faults, Reporter};
 use crate::file::File;
 use crate::ir::{Example, Ir};
-use crate::lower::{Storage, train_router};
 use crate::resolve::examples::Labels;
-use crate::train::Trained;
 use crate::verify::CheckOutcome;
-use crate::{advice, emit};
+use crate::{advice, emit, lower};
 
 /// A prompt that has passed every check. It owns the same tables that generated code holds.
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub(crate) ir: Arc<Ir>,
-    pub(crate) storage: Arc<Storage>,
-    pub(crate) router: Trained,
+    pub(crate) tables: Arc<Tables>,
     pub(crate) checks: Vec<CheckOutcome>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -28,12 +26,12 @@ pub struct Compiled {
 impl Compiled {
     /// The prompt, which takes names as text.
     pub fn prompt(&self) -> Prompt<'_> {
-        Prompt::new(self.storage.tables(&self.ir, self.router.model()))
+        Prompt::new(&self.tables)
     }
 
     /// The generated code, which expects the runtime crate under the name `rt`.
     pub fn tokens(&self) -> TokenStream {
-        emit::tokens(&self.ir, &self.storage, self.prompt().tables())
+        emit::tokens(&self.ir, &self.tables)
     }
 
     /// The generated code as a formatted file.
@@ -53,7 +51,7 @@ impl Compiled {
 
     /// Warnings of every kind that the manifest does not allow.
     pub fn advice(&self) -> Vec<Diagnostic> {
-        advice::gather(&self.ir, |_| true)
+        advice::gather(&self.ir, &self.prompt(), |_| true)
     }
 
     /// What each of the `[[checks]]` gave.
@@ -83,9 +81,8 @@ impl Compiled {
     /// The same prompt with its router trained on these examples alone. The checks are not run again.
     #[must_use]
     pub fn retrained<'a>(&self, examples: impl IntoIterator<Item = &'a Example>) -> Self {
-        Self {
-            router: train_router(&self.ir, examples),
-            ..self.clone()
-        }
+        let mut retrained = self.clone();
+        Arc::make_mut(&mut retrained.tables).router = lower::routing::router(&self.ir, examples);
+        retrained
     }
 }

@@ -7,7 +7,3 @@ pub(crate) struct GuideId(pub usize);
 /// Modules are in the manifest's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ModuleId(pub usize);
-
-/// Variables are in the manifest's order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct VariableId(pub usize);

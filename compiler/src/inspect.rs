@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use promptfold::Kind;
-use promptfold::tables::Part;
 use serde::Serialize;
 
 use crate::compiled::Compiled;
 use crate::file::File;
-use crate::ir::{Request, Step};
 use crate::slice::Owner;
-use crate::verify::PartSize;
+use crate::verify::{CheckRequest, PartSize};
 
 /// An intent as the manifest defines it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -40,15 +38,6 @@ pub struct ToolInfo<'a> {
     pub args: Option<&'a str>,
     /// The guides that list it.
     pub guides: Vec<&'a str>,
-}
-
-/// What a check asks, apart from what it expects, so that another prompt can be asked the same.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum CheckRequest {
-    /// One system prompt.
-    Single(Step),
-    /// A conversation.
-    Turns(Vec<Step>),
 }
 
 /// A variable in the text that every request starts with.
@@ -103,19 +92,30 @@ impl Compiled {
     /// The source, then the core, modules, index, guides and tail in the order of rendering.
     /// Variables are at their defaults, or as written.
     pub fn sizes(&self) -> Vec<PartSize> {
-        let prompt = self.prompt();
-        let tables = prompt.tables();
-        let is_shown = |part: &&Part| match part.kind {
-            Kind::Frame | Kind::Slot => false,
-            kind => part.chars > 0 || kind == Kind::Core,
-        };
-        let size = |part: &Part| PartSize {
-            name: tables.str(part.name).to_owned(),
-            kind: part.kind,
-            tokens: part.cost.alone as usize,
-            chars: part.chars as usize,
-        };
-        tables.parts.iter().filter(is_shown).map(size).collect()
+        let catalog = &self.tables.catalog;
+        let is_shown = |kind| !matches!(kind, Kind::Frame | Kind::Slot | Kind::Tool);
+        let mut units: Vec<_> = catalog
+            .units
+            .iter()
+            .filter(|unit| is_shown(unit.kind))
+            .collect();
+        units.sort_by_key(|unit| (unit.kind != Kind::Source, unit.section));
+        let parts = units.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
+        let sizes = parts.map(|units| PartSize {
+            name: units[0].name.to_string(),
+            kind: units[0].kind,
+            tokens: units
+                .iter()
+                .map(|unit| catalog.cost(&unit.text).alone as usize)
+                .sum(),
+            chars: units
+                .iter()
+                .map(|unit| unit.text.shape.chars as usize)
+                .sum(),
+        });
+        sizes
+            .filter(|part| part.chars > 0 || part.kind == Kind::Core)
+            .collect()
     }
 
     /// The intents by name, with those that guides got because none mapped to them.
@@ -146,17 +146,12 @@ impl Compiled {
 
     /// What each check asks, in the order of [`checks`](Self::checks).
     pub fn check_requests(&self) -> impl Iterator<Item = CheckRequest> {
-        self.ir.checks.iter().map(|check| match &check.request {
-            Request::Single(step) => CheckRequest::Single(step.clone()),
-            Request::Turns(turns) => {
-                CheckRequest::Turns(turns.iter().map(|it| it.step.clone()).collect())
-            }
-        })
+        self.ir.checks.iter().map(CheckRequest::of)
     }
 
     /// The variables that cut the cached prefix short when they change, earliest first.
     pub fn early_variables(&self) -> Vec<EarlyVariable<'_>> {
-        let (ir, tokenizer) = (&*self.ir, self.ir.tokenizer.tokenizer());
+        let (ir, tokenizer) = (&*self.ir, &self.ir.tokenizer.tokenizer);
         let modules = ir.modules.iter().filter(|module| module.is_always);
         let modules = modules.map(|module| (module.name.as_str(), &*module.body.text));
         let (mut early, mut tokens) = (Vec::<EarlyVariable>::new(), 0);

@@ -37,7 +37,7 @@ pub use file::{File, read_bounded};
 pub use input::Reader;
 #[cfg(feature = "schema")]
 pub use input::manifest::json_schema;
-pub use inspect::{CheckRequest, EarlyVariable, IntentInfo, ToolInfo};
+pub use inspect::{EarlyVariable, IntentInfo, ToolInfo};
 pub use ir::{Example, Step};
 pub use script::{compile, compile_as};
-pub use verify::{CheckOutcome, PartSize};
+pub use verify::{CheckOutcome, CheckRequest, PartSize};

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use promptfold::read::skills::{Disk, FileTree};
+use promptfold::private::Tables;
+use promptfold::private::skills::{Disk, FileTree};
 
 use crate::compiled::Compiled;
 use crate::diagnostic::{Advice, Faults, Reporter};
 use crate::file::read_disk;
 use crate::input::{Files, Reader};
-use crate::lower::{Storage, train_router};
-use crate::{advice, input, limits, resolve, slice, verify};
+use crate::{advice, input, limits, lower, resolve, slice, verify};
 
 impl Compiled {
     /// Compiles the manifest at `path`.
@@ -51,18 +51,25 @@ fn compile(files: Files) -> Result<Compiled, Faults> {
     let slices = slice::cut(&input, report).ok_or_else(|| report.take_faults())?;
     let ir = resolve::check(input, slices, report)?;
 
+    let (catalog, classes) = lower::catalog::lower(&ir);
     // Training needs no tokenizer, so it runs while that loads and counts.
-    let (router, storage) = in_parallel(|| train_router(&ir, &ir.examples), || Storage::new(&ir));
+    let (router, catalog) = in_parallel(
+        || lower::routing::router(&ir, &ir.examples),
+        || lower::counts::count(catalog),
+    );
     let mut compiled = Compiled {
         ir: Arc::new(ir),
-        storage: Arc::new(storage),
-        router,
+        tables: Arc::new(Tables::new(catalog, classes, router)),
         checks: Vec::new(),
         warnings: Vec::new(),
     };
 
     compiled.checks = verify::run(&compiled.ir, &compiled.prompt(), report);
-    report.extend(advice::gather(&compiled.ir, Advice::is_shown_by_builds));
+    report.extend(advice::gather(
+        &compiled.ir,
+        &compiled.prompt(),
+        Advice::is_shown_by_builds,
+    ));
     compiled.warnings = report.finish()?;
     Ok(compiled)
 }

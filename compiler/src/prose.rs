@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use promptfold::text::normalize::normalize;
+use promptfold::private::normalize;
 use regex::{Match, Regex};
 
 /// A longer line is a sentence, not a title.

@@ -27,6 +27,11 @@ pub enum Error {
         /// The names that exist.
         known: Vec<String>,
     },
+    /// A guide or a module that `exclude` took out was asked for, or is required by another guide.
+    Excluded {
+        /// Its name.
+        name: String,
+    },
     /// The input is past one of the [`limits`](crate::limits).
     TooMuchInput {
         /// What was measured.
@@ -36,7 +41,7 @@ pub enum Error {
         /// How much is allowed.
         limit: usize,
     },
-    /// A turn that was begun on one prompt was given to a conversation on another.
+    /// A turn, or a saved conversation, belongs to another prompt.
     OtherPrompt,
     /// The saved state has a format that this release does not know.
     StateVersion {
@@ -64,13 +69,17 @@ impl fmt::Display for Error {
                     _ => write!(f, "the names are: {}", known.join(", ")),
                 }
             }
+            Self::Excluded { name } => write!(f, "`{name}` is needed, but it is excluded"),
             Self::TooMuchInput { what, size, limit } => {
                 write!(f, "{size} {what} are over the limit of {limit}")
             }
-            Self::OtherPrompt => write!(f, "the turn and the conversation have different prompts"),
+            Self::OtherPrompt => write!(
+                f,
+                "the turn or the saved conversation belongs to another prompt"
+            ),
             Self::StateVersion { found, supported } => write!(
                 f,
-                "the saved conversation has format version {found}, but this release reads version {supported}"
+                "the saved conversation has format version {found}, but this release reads versions up to {supported}"
             ),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::tokens::Cost;
+use crate::text::count::tokenizer::{Cost, Vocabulary};
 
 /// One whole piece of the host's text, such as a skill or an open file.
 ///
@@ -12,8 +12,10 @@ use crate::tokens::Cost;
 pub struct Item<'a> {
     pub(crate) text: Cow<'a, str>,
     pub(crate) priority: i32,
-    /// With the digest of the tokenizer that counted it, as another prompt may use another.
-    pub(crate) cost: Option<(u64, Cost)>,
+    /// With the tokenizer that counted it, as another prompt may use another.
+    pub(crate) cost: Option<(Vocabulary, Cost)>,
+    /// The bytes of a trimmed copy that the conversation has. Only a longer one is worth sending.
+    pub(crate) shown: usize,
 }
 
 impl<'a> Item<'a> {
@@ -23,6 +25,7 @@ impl<'a> Item<'a> {
             text: text.into(),
             priority: 0,
             cost: None,
+            shown: 0,
         }
     }
 
@@ -84,8 +87,7 @@ impl<'a> From<&'a Item<'_>> for Item<'a> {
     fn from(item: &'a Item<'_>) -> Self {
         Self {
             text: Cow::Borrowed(&item.text),
-            priority: item.priority,
-            cost: item.cost,
+            ..*item
         }
     }
 }

@@ -14,44 +14,55 @@
 //!
 //! A prompt that needs a missing feature fails to compile, and the error names the feature.
 
-mod conversation;
+// Each module uses only those above it. Those that allow missing docs are reached through `private`.
 mod error;
-mod item;
 pub mod limits;
-mod monitor;
-mod names;
-mod prompt;
-pub mod provider;
-mod render;
-pub mod request;
-mod route;
-mod select;
-mod tools;
-mod workspace;
+#[allow(missing_docs)]
+mod text;
 
-// Shared with the compiler and the generated code, which are pinned to this exact version.
+mod read;
+
+#[allow(missing_docs)]
+mod catalog;
+mod item;
 #[doc(hidden)]
 pub mod learned;
-#[doc(hidden)]
-pub mod read;
-#[doc(hidden)]
-pub mod tables;
-#[doc(hidden)]
-pub mod text;
-#[doc(hidden)]
-pub mod tokens;
+#[allow(missing_docs)]
+mod route;
+#[allow(missing_docs)]
+mod tables;
 
-pub use conversation::{Conversation, Gate, Held, Loaded, State, ToolCall};
+mod assemble;
+mod explain;
+mod monitor;
+mod names;
+pub mod request;
+
+mod conversation;
+mod prompt;
+pub mod provider;
+
+#[doc(hidden)]
+pub mod private;
+
+pub use assemble::account::{Part, Reason};
+pub use assemble::piece::Limit;
+pub use assemble::rendered::{Blocks, Rendered};
+pub use catalog::contents::Budget;
+pub use catalog::tool::{LOAD_GUIDE, Tool};
+pub use catalog::unit::{Kind, Origin};
+pub use conversation::chat::{Conversation, OwnedConversation};
+pub use conversation::gate::{Gate, Held, Loaded, Miss, ToolCall};
+pub use conversation::history::Message;
+pub use conversation::state::State;
 pub use error::Error;
+pub use explain::{IntentScore, Route};
 pub use item::Item;
 pub use monitor::{Monitor, Record, Totals};
-pub use names::{Addition, ByName, Key, KeyRef, Names};
-pub use prompt::{GuideInfo, Prompt};
-pub use render::{Blocks, Limit, Part, Reason, Rendered};
+pub use names::{Addition, ByName, Key, Names, Takes};
+pub use prompt::{GuideInfo, OwnedPrompt, Prompt};
 pub use request::Request;
-pub use route::{IntentScore, Route};
-pub use tables::{Budget, Kind};
-pub use tools::{LOAD_GUIDE, Tool};
+pub use tables::{Borrowed, Handle, Lends, Shared};
 
 /// Includes the code that `promptfold_build::compile` generated, by the manifest's file stem.
 ///

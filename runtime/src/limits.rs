@@ -1,6 +1,6 @@
 //! The most that one request or turn may bring. Past these it fails with [`Error::TooMuchInput`].
 
-use crate::Error;
+use crate::error::Error;
 
 /// Bytes in a query.
 pub const QUERY_BYTES: usize = 8 << 20;

@@ -6,34 +6,39 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use tracing::Level;
 
-use crate::render::Fate;
-use crate::{Kind, Part, Reason, Rendered};
+use crate::assemble::account::Part;
+use crate::assemble::assembly::Assembly;
+use crate::assemble::rendered::Rendered;
+use crate::catalog::unit::Kind;
+use crate::tables::{Handle, Tables};
+
+/// A warning gives the places of this many dropped items.
+const LISTED_ITEMS: usize = 20;
 
 /// Warns of a result that is past `warn_tokens` or has lost a part. Without a subscriber that
 /// listens, nothing is counted.
 #[inline]
-pub(crate) fn trace(result: &Rendered) {
+pub(crate) fn trace(tables: &Tables, result: &Assembly) {
     if tracing::enabled!(target: "promptfold", Level::WARN) {
-        warn_if_needed(result);
+        warn_if_needed(tables, result);
     }
 }
 
-fn warn_if_needed(result: &Rendered) {
-    let sheet = &result.sheet;
-    let warn_tokens = sheet.tables.budget.warn_tokens;
-    let is_large = !sheet.fits(sheet.kept(), sheet.tables.tokenizer.allowance(warn_tokens));
-    let mut pieces = sheet.pieces.iter();
-    let has_loss = pieces.any(|piece| piece.trimmed || matches!(piece.fate, Fate::Dropped(_)));
-    if !is_large && !has_loss && !result.is_over_budget() {
+fn warn_if_needed(tables: &Tables, result: &Assembly) {
+    let (catalog, parts) = (&tables.catalog, || Part::all(tables, result));
+    let warn_tokens = catalog.budget.warn_tokens;
+    let is_large = !result.fits(catalog, warn_tokens);
+    let dropped: Vec<String> = parts().filter_map(|part| loss(&part)).collect();
+    let has_loss = !dropped.is_empty();
+    if !is_large && !has_loss && !result.is_over_budget {
         return;
     }
-    let tokens = result.tokens();
+    let tokens = result.charge(catalog);
     let share = |part: Part| {
         let size = part.tokens();
         format!("{} {size} ({}%)", part.name(), size * 100 / tokens.max(1))
     };
-    let shares: Vec<String> = result.parts().filter(Part::kept).map(share).collect();
-    let dropped: Vec<String> = result.parts().filter_map(|part| loss(&part)).collect();
+    let shares: Vec<String> = parts().filter(Part::kept).map(share).collect();
     let message = match (is_large, has_loss) {
         (true, _) => "the prompt is past warn_tokens",
         (_, true) => "the prompt lost a part to its budget",
@@ -55,12 +60,27 @@ fn loss(part: &Part) -> Option<String> {
         let (name, chars, reason) = (part.name(), part.chars(), part.reason());
         return Some(format!("{name} ({chars} chars, {reason})"));
     }
-    let dropped = part.items().filter(|item| *item != Reason::Host).count();
-    let (name, trimmed) = (part.name(), part.trimmed());
-    (dropped + trimmed > 0).then(|| format!("{name} ({dropped} items dropped, {trimmed} trimmed)"))
+    let (dropped, trimmed) = (part.dropped_items().count(), part.trimmed());
+    let places = part
+        .dropped_items()
+        .take(LISTED_ITEMS)
+        .map(|place| format!(" #{place}"));
+    let (name, places) = (part.name(), places.collect::<String>());
+    (dropped + trimmed > 0)
+        .then(|| format!("{name} ({dropped} items dropped{places}, {trimmed} trimmed)"))
 }
 
 /// Keeps totals and the latest results. Threads can share one, also as a `static`.
+///
+/// ```
+/// # let compiled = promptfold_build::Compiled::load("../prompts/assistant.toml")?;
+/// # let prompt = compiled.prompt();
+/// static MONITOR: promptfold::Monitor = promptfold::Monitor::new(1000);
+///
+/// MONITOR.record(&prompt.request().query("hello").render()?);
+/// assert_eq!(MONITOR.totals().index_fallbacks, 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Monitor {
     capacity: usize,
@@ -71,7 +91,7 @@ pub struct Monitor {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Record {
-    /// Its tokens.
+    /// The tokens of its text and of its tools on demand.
     pub tokens: usize,
     /// Its characters.
     pub chars: usize,
@@ -122,16 +142,20 @@ impl Monitor {
     }
 
     /// Records a result, which counts its tokens.
-    pub fn record(&self, result: &Rendered) {
+    pub fn record(&self, result: &Rendered<'_, impl Handle>) {
+        let catalog = &result.tables.catalog;
+        let guides = result.assembly.units(Kind::is_guide);
         let lossy = result.parts().filter(|part| loss(part).is_some());
         let record = Record {
-            tokens: result.tokens(),
+            tokens: result.assembly.charge(catalog),
             chars: result.chars(),
-            guides: result.guides().map(str::to_owned).collect(),
+            guides: guides.map(|id| catalog[id].name.to_string()).collect(),
             dropped: lossy.map(|part| part.name().to_owned()).collect(),
-            index: result.sheet.kept().any(|piece| piece.kind == Kind::Index),
+            index: result
+                .parts()
+                .any(|part| part.kind() == Kind::Index && part.kept()),
         };
-        let is_large = result.estimated_tokens() > result.sheet.tables.budget.warn_tokens;
+        let is_large = result.estimated_tokens() > catalog.budget.warn_tokens;
 
         let (totals, history) = &mut *self.books();
         totals.results += 1;

@@ -1,26 +1,55 @@
-//! A compiled prompt: the entry to everything else.
+//! A prompt, compiled or owned: the entry to everything else.
 
 use std::marker::PhantomData;
 
-use crate::request::{Start, Turn};
-use crate::tables::{Budget, Kind, Run, Tables};
-use crate::tokens::gap;
-use crate::workspace::with_workspace;
-use crate::{ByName, Error, Item, Names, Rendered, Request, Route};
+use crate::assemble::assembly::Assembly;
+use crate::assemble::rendered::Rendered;
+use crate::catalog::contents::Budget;
+use crate::catalog::unit::{Kind, Origin};
+use crate::error::Error;
+use crate::explain::{self, Route};
+use crate::item::Item;
+use crate::limits;
+use crate::names::{ByName, Names};
+use crate::request::{Once, Request, Start, Turn};
+use crate::tables::{Borrowed, Handle, Lends, Shared, Tables};
+use crate::text::count::seams::gap;
 
-/// A compiled prompt. The generated `PROMPT` is one, and any number of threads can share it.
-#[derive(Clone, Copy, Debug)]
-pub struct Prompt<'t, N = ByName> {
-    tables: Tables<'t>,
-    names: PhantomData<fn() -> N>,
+/// A prompt. The generated `PROMPT` is one, and any number of threads can share it.
+///
+/// ```
+/// # let compiled = promptfold_build::Compiled::load("../prompts/assistant.toml")?;
+/// # let prompt = compiled.prompt();
+/// let hello = prompt.request().query("hello").render()?;
+/// let whole = prompt.request().full().render()?;
+/// assert!(hello.tokens() * 5 < whole.tokens());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Prompt<'t, N = ByName, H = Borrowed<'t>> {
+    pub(crate) tables: H,
+    names: PhantomData<fn(N) -> &'t ()>,
 }
 
-/// A guide as the manifest defines it.
+/// A prompt that owns its tables. It is cheap to clone, and its results keep the tables alive.
+pub type OwnedPrompt<N = ByName> = Prompt<'static, N, Shared>;
+
+impl<N, H: Clone> Clone for Prompt<'_, N, H> {
+    fn clone(&self) -> Self {
+        Self::new(self.tables.clone())
+    }
+}
+
+impl<N> Copy for Prompt<'_, N> {}
+
+/// A guide or a skill of a prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct GuideInfo<'t> {
-    /// Its name in the manifest.
+    /// Its name.
     pub name: &'t str,
+    /// Its line in the index.
+    pub summary: &'t str,
     /// Its text as written: variables are not filled.
     pub text: &'t str,
     /// Its tokens, with each variable at its default or left as written.
@@ -31,104 +60,125 @@ pub struct GuideInfo<'t> {
     pub requires: Vec<&'t str>,
     /// Whether only the host adds it.
     pub manual: bool,
+    /// Where its text comes from.
+    pub origin: Origin,
 }
 
-impl<'t, N: Names> Prompt<'t, N> {
+impl<N, H> Prompt<'_, N, H> {
     #[doc(hidden)]
-    pub const fn new(tables: Tables<'t>) -> Self {
+    pub const fn new(tables: H) -> Self {
         Self {
             tables,
             names: PhantomData,
         }
     }
+}
 
-    #[doc(hidden)]
-    pub const fn tables(&self) -> &Tables<'t> {
-        &self.tables
-    }
-
+impl<'t, N> Prompt<'t, N> {
     /// The same prompt, taking names as text, for names that come from a file or a user.
     pub const fn by_name(&self) -> Prompt<'t> {
         Prompt::new(self.tables)
     }
+}
+
+impl<N> OwnedPrompt<N> {
+    /// Borrows the prompt as a compiled one that takes names as text.
+    pub fn by_name(&self) -> Prompt<'_> {
+        Prompt::new(&self.tables)
+    }
+}
+
+impl<'t, N: Names, H: Handle> Prompt<'t, N, H> {
+    #[doc(hidden)]
+    pub fn tables(&self) -> &Tables {
+        &self.tables
+    }
 
     /// Begins a request for one system prompt.
     #[inline]
-    pub fn request<'r>(&self) -> Request<'_, 'r, N> {
-        Request::new(&self.tables)
+    pub fn request<'r>(&self) -> Request<'t, 'r, N, Once, H> {
+        Request::new(self.tables.clone())
     }
 
     /// Begins a conversation, to be finished by [`Request::start`] or [`Request::resume`].
-    pub fn conversation<'r>(&self) -> Request<'_, 'r, N, Start> {
-        Request::new(&self.tables)
+    pub fn conversation<'r>(&self) -> Request<'t, 'r, N, Start, H> {
+        Request::new(self.tables.clone())
     }
 
     /// Begins a turn that has more than a query, for
     /// [`Conversation::turn_with`](crate::Conversation::turn_with).
-    pub fn turn<'r>(&self) -> Request<'_, 'r, N, Turn> {
-        Request::new(&self.tables)
+    pub fn turn<'r>(&self) -> Request<'t, 'r, N, Turn, H> {
+        Request::new(self.tables.clone())
     }
 
     /// An empty result for [`Request::render_into`] to reuse.
-    pub fn buffer(&self) -> Rendered<'_> {
-        Rendered::empty(&self.tables)
+    pub fn buffer(&self) -> Rendered<'t, H> {
+        Rendered::new(self.tables.clone(), Assembly::default())
     }
 
     /// Routes a query and explains the choice.
     ///
     /// # Errors
     ///
-    /// If the query is past the [`limits`](crate::limits).
-    pub fn route(&self, query: &str) -> Result<Route<'t>, Error> {
-        with_workspace(|work| work.router.explain(&self.tables, query, &mut work.picks))
+    /// If the query is past the [`limits`].
+    pub fn route<'h, 'n>(&'h self, query: &str) -> Result<Route<'n>, Error>
+    where
+        H: Lends<'h, 'n>,
+    {
+        explain::route(self.tables.lend(), query)
     }
 
     /// Counts an item now, so that no request that takes it by reference counts it again.
     pub fn counted<'a>(&self, item: impl Into<Item<'a>>) -> Item<'a> {
-        let (mut item, tokenizer) = (item.into(), &self.tables.tokenizer);
+        let (mut item, tokenizer) = (item.into(), &self.tables.catalog.tokenizer);
         let text = item.text();
-        if tokenizer.counter.is_some() && text.len() <= crate::limits::HOST_TEXT_BYTES {
-            item.cost = Some((tokenizer.digest, tokenizer.cost(text, gap(text))));
+        if tokenizer.is_exact() && text.len() <= limits::HOST_TEXT_BYTES {
+            item.cost = Some((tokenizer.vocabulary, tokenizer.cost(text, gap(text))));
         }
         item
     }
 
     /// Loads the tokenizer, if this prompt can need one, so that no request waits for it.
     pub fn load_tokenizer(&self) {
-        self.tables.tokenizer.count("warm");
+        self.tables.catalog.tokenizer.count("warm");
     }
 
     /// The manifest's limits.
-    pub const fn budget(&self) -> Budget {
-        self.tables.budget
+    pub fn budget(&self) -> Budget {
+        self.tables.catalog.budget
     }
 
-    /// The guides, in source order.
-    pub fn guides(&self) -> impl Iterator<Item = GuideInfo<'t>> {
-        let tables = &self.tables;
-        tables.guide_ids().map(move |id| {
-            let part = tables.part(id);
-            let (keys, requires) = (tables.list(part.tool_keys), tables.list(part.requires));
-            let tool_name = |&key: &u32| tables.str(tables.tool_keys[key as usize].name);
-            GuideInfo {
-                name: tables.str(part.name),
-                text: tables.str(part.text),
-                tokens: part.cost.alone as usize,
-                tools: keys.iter().map(tool_name).collect(),
-                requires: requires.iter().map(|&id| tables.part_name(id)).collect(),
-                manual: part.kind == Kind::ManualGuide,
-            }
+    /// The guides and the skills: those of the source in its order, then the others.
+    pub fn guides<'h, 'n>(&'h self) -> impl Iterator<Item = GuideInfo<'n>>
+    where
+        H: Lends<'h, 'n>,
+    {
+        let catalog = &self.tables.lend().catalog;
+        catalog.guides().map(|(_, guide)| GuideInfo {
+            name: &guide.name,
+            summary: &guide.summary,
+            text: &guide.text.text,
+            tokens: catalog.cost(&guide.text).alone as usize,
+            tools: guide.tools.iter().map(|name| &**name).collect(),
+            requires: guide
+                .requires
+                .iter()
+                .map(|&id| &*catalog[id].name)
+                .collect(),
+            manual: guide.kind == Kind::ManualGuide,
+            origin: guide.origin,
         })
     }
 
     /// The prompt file as written: variables are not filled.
     pub fn source(&self) -> String {
-        let tables = &self.tables;
-        let runs = &tables.runs[tables.part(tables.layout.source).runs.range()];
-        let spans = runs.iter().map(|run| match *run {
-            Run::Counted(span) | Run::Open(span) => span,
-            Run::Variable(id) => tables.variables[id as usize].placeholder,
-        });
-        spans.map(|span| tables.str(span)).collect()
+        let catalog = &self.tables.catalog;
+        let stretches = catalog
+            .units
+            .iter()
+            .filter(|unit| unit.kind == Kind::Source);
+        stretches
+            .map(|unit| unit.text.written(&catalog.variables))
+            .collect()
     }
 }

@@ -7,7 +7,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Tool;
+use crate::catalog::tool::Tool;
 
 /// Each tool as an object with its schema under `schema_key`.
 fn definitions<'t>(
@@ -31,14 +31,16 @@ fn definitions<'t>(
 pub mod anthropic {
     use serde_json::{Value, json};
 
-    use crate::{Rendered, Tool};
+    use crate::assemble::rendered::Rendered;
+    use crate::catalog::tool::Tool;
+    use crate::tables::Handle;
 
     fn marker() -> Value {
         json!({ "type": "ephemeral" })
     }
 
     /// The `system` field, with one cache marker after the stable block.
-    pub fn system(prompt: &Rendered) -> Value {
+    pub fn system(prompt: &Rendered<'_, impl Handle>) -> Value {
         let blocks = prompt.blocks();
         let stable = json!({ "type": "text", "text": blocks.stable, "cache_control": marker() });
         let changing = json!({ "type": "text", "text": blocks.changing });
@@ -95,10 +97,12 @@ pub mod anthropic {
 pub mod openai {
     use serde_json::{Value, json};
 
-    use crate::{Rendered, Tool};
+    use crate::assemble::rendered::Rendered;
+    use crate::catalog::tool::Tool;
+    use crate::tables::Handle;
 
     /// The first of Chat Completions' `messages`, or of Responses' `input`.
-    pub fn system(prompt: &Rendered) -> Value {
+    pub fn system(prompt: &Rendered<'_, impl Handle>) -> Value {
         json!({ "role": "system", "content": prompt.text() })
     }
 

@@ -5,11 +5,16 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 
-use crate::render::{Allowance, Rendered};
-use crate::route::argument_texts;
-use crate::tables::Tables;
-use crate::workspace::with_workspace;
-use crate::{Addition, Error, Item, Names, limits, monitor};
+use crate::assemble::assembly::{Assembly, Purpose};
+use crate::assemble::rendered::Rendered;
+use crate::assemble::spec::{Selector, Spec};
+use crate::catalog::arguments::Arguments;
+use crate::error::Error;
+use crate::item::Item;
+use crate::monitor;
+use crate::names::{self, Addition, Names, Sealed, Takes};
+use crate::route::router::Stance;
+use crate::tables::{Borrowed, Handle, Tables};
 
 /// A [`Request`] for a system prompt on its own.
 #[derive(Clone, Copy, Debug)]
@@ -21,87 +26,46 @@ pub enum Start {}
 #[derive(Clone, Copy, Debug)]
 pub enum Turn {}
 
+impl Sealed for Once {}
+impl Sealed for Start {}
+impl Sealed for Turn {}
+
 /// The requests that choose guides.
-pub trait Selects {}
+pub trait Selects: Sealed {}
 impl Selects for Once {}
 impl Selects for Turn {}
 
 /// The requests that make a system prompt.
-pub trait System {}
+pub trait System: Sealed {}
 impl System for Once {}
 impl System for Start {}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Selector<'r> {
-    #[default]
-    Index,
-    Query(&'r str),
-    Intents,
-    Guides,
-    Tool,
-}
-
-/// A request without its types.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Spec<'r> {
-    pub selector: Selector<'r>,
-    /// The intents or guides that `selector` speaks of.
-    pub chosen: SmallVec<[(u32, f32); 8]>,
-    pub with: SmallVec<[u32; 4]>,
-    pub items: Vec<(u32, Item<'r>)>,
-    /// The last value of a variable counts.
-    pub values: Vec<(u32, Cow<'r, str>)>,
-    pub full: Option<bool>,
-    pub is_preview: bool,
-    pub max_chars: Option<usize>,
-    pub max_tokens: Option<usize>,
-    /// The first wrong name, which is reported when the request is used.
-    pub fault: Option<Box<Error>>,
-}
-
-impl Spec<'_> {
-    #[inline]
-    fn known(&mut self, id: Result<u32, Error>) -> Option<u32> {
-        id.map_err(|error| self.fault.get_or_insert(Box::new(error)))
-            .ok()
-    }
-
-    #[inline]
-    pub fn check_names(&self) -> Result<(), Error> {
-        self.fault.as_deref().cloned().map_or(Ok(()), Err)
-    }
-
-    /// Checks every variable, needed or not, so that a fault shows before a rare guide meets it.
-    #[inline]
-    pub fn check_values(&self, tables: &Tables) -> Result<(), Error> {
-        let mut filled = 0_usize;
-        for (id, variable) in (0..).zip(tables.variables) {
-            if let Some((_, value)) = self.values.iter().rfind(|value| value.0 == id) {
-                let bytes = value.len().saturating_mul(variable.uses as usize);
-                filled = filled.saturating_add(bytes);
-            } else if variable.default.is_none() && !self.is_preview {
-                let name = tables.str(variable.name).to_owned();
-                return Err(Error::UnsetVariable { name });
-            }
-        }
-        limits::check("bytes of variables", filled, limits::HOST_TEXT_BYTES)
-    }
-}
 
 /// Says what a model call needs. [`Prompt`](crate::Prompt) makes these.
 ///
 /// A request selects in one way, the last that was set; without one it gets the index.
+///
+/// ```
+/// # let compiled = promptfold_build::Compiled::load("../prompts/assistant.toml")?;
+/// # let prompt = compiled.prompt();
+/// let rendered = prompt.request()
+///     .query("will it rain in Oslo?")
+///     .var("cwd", "/srv/app")
+///     .slot("skills", ["Prefer CSV."])
+///     .render()?;
+/// assert!(rendered.guides().eq(["weather"]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use = "a request does nothing until it is rendered or given to a conversation"]
-pub struct Request<'t, 'r, N, M = Once> {
-    pub(crate) tables: &'t Tables<'t>,
+pub struct Request<'t, 'r, N, M = Once, H = Borrowed<'t>> {
+    pub(crate) tables: H,
     pub(crate) spec: Spec<'r>,
-    types: PhantomData<fn() -> (N, M)>,
+    types: PhantomData<fn(N, M) -> &'t ()>,
 }
 
-impl<'t, 'r, N: Names, M> Request<'t, 'r, N, M> {
+impl<'r, N: Names, M, H: Handle> Request<'_, 'r, N, M, H> {
     #[inline]
-    pub(crate) fn new(tables: &'t Tables<'t>) -> Self {
+    pub(crate) fn new(tables: H) -> Self {
         Self {
             tables,
             spec: Spec::default(),
@@ -109,29 +73,42 @@ impl<'t, 'r, N: Names, M> Request<'t, 'r, N, M> {
         }
     }
 
+    /// Keeps the first wrong name for later, so that the builder's methods need not fail.
+    #[inline]
+    fn known<Id>(&mut self, resolve: impl FnOnce(&Tables) -> Result<Id, Box<Error>>) -> Option<Id> {
+        let id = resolve(&self.tables);
+        id.map_err(|error| self.spec.fault.get_or_insert(error))
+            .ok()
+    }
+
     /// Adds a guide or a module that is never dropped. This is how a manual guide is sent.
+    /// In a conversation it is a mode, and stays on until [`without`](Self::without) ends it.
     #[inline]
     pub fn with(mut self, part: impl Addition<N>) -> Self {
-        let id = self.spec.known(self.tables.addition_id(part));
-        self.spec.with.extend(id);
+        if let Some(id) = self.known(|tables| names::addition(tables, part.key())) {
+            self.spec.without.retain(|&other| other != id);
+            self.spec.with.push(id);
+        }
         self
     }
 
     /// Adds items to a slot. They are kept or dropped whole, and written in this order.
-    pub fn slot<I: Into<Item<'r>>>(
-        mut self,
-        slot: N::Slot<'_>,
-        items: impl IntoIterator<Item = I>,
-    ) -> Self {
-        if let Some(id) = self.spec.known(self.tables.slot_id(slot)) {
-            let items = items.into_iter().map(|item| (id, item.into()));
-            self.spec.items.extend(items);
+    pub fn slot<'k, K, I>(mut self, slot: K, items: impl IntoIterator<Item = I>) -> Self
+    where
+        H: Takes<N::Slot<'k>, K>,
+        I: Into<Item<'r>>,
+    {
+        if let Some(id) = self.known(|tables| names::slot(tables, H::key(&slot))) {
+            self.spec.slots.push(id);
+            self.spec
+                .items
+                .extend(items.into_iter().map(|item| (id, item.into())));
         }
         self
     }
 }
 
-impl<'r, N: Names, M: Selects> Request<'_, 'r, N, M> {
+impl<'r, N: Names, M: Selects, H: Handle> Request<'_, 'r, N, M, H> {
     /// Selects by the user's words, with the built-in router.
     #[inline]
     pub fn query(mut self, query: &'r str) -> Self {
@@ -141,11 +118,17 @@ impl<'r, N: Names, M: Selects> Request<'_, 'r, N, M> {
 
     /// Selects by the host's own classifier. Every intent given is selected; scores only rank them.
     #[inline]
-    pub fn intents<'n>(mut self, scored: impl IntoIterator<Item = (N::Intent<'n>, f32)>) -> Self {
-        self.choose_by(Selector::Intents);
+    pub fn intents<'k, K>(mut self, scored: impl IntoIterator<Item = (K, f32)>) -> Self
+    where
+        H: Takes<N::Intent<'k>, K>,
+    {
+        if !matches!(self.spec.selector, Selector::Intents(_)) {
+            self.spec.selector = Selector::Intents(SmallVec::new());
+        }
         for (intent, score) in scored {
-            if let Some(id) = self.spec.known(self.tables.intent_id(intent)) {
-                self.spec.chosen.push((id, score));
+            let id = self.known(|tables| names::intent(tables, H::key(&intent)));
+            if let (Some(id), Selector::Intents(chosen)) = (id, &mut self.spec.selector) {
+                chosen.push((id, score));
             }
         }
         self
@@ -153,34 +136,45 @@ impl<'r, N: Names, M: Selects> Request<'_, 'r, N, M> {
 
     /// Selects a guide by name. Call it again for more; earlier ones matter more.
     #[inline]
-    pub fn guide(mut self, guide: N::Guide<'_>) -> Self {
-        self.choose_by(Selector::Guides);
-        if let Some(id) = self.spec.known(self.tables.guide_id(guide)) {
-            self.spec.chosen.push((id, 0.0));
+    pub fn guide<'k, K>(mut self, guide: K) -> Self
+    where
+        H: Takes<N::Guide<'k>, K>,
+    {
+        let id = self.known(|tables| names::guide(tables, H::key(&guide)));
+        match &mut self.spec.selector {
+            Selector::Guides(chosen) => chosen.extend(id),
+            other => *other = Selector::Guides(id.into_iter().collect()),
         }
         self
     }
+}
 
-    #[inline]
-    fn choose_by(&mut self, selector: Selector<'r>) {
-        if self.spec.selector != selector {
-            self.spec.selector = selector;
-            self.spec.chosen.clear();
+impl<N: Names, H: Handle> Request<'_, '_, N, Turn, H> {
+    /// Ends a mode that [`with`](Self::with) began, and tells the model if it has seen the mode.
+    pub fn without(mut self, mode: impl Addition<N>) -> Self {
+        if let Some(id) = self.known(|tables| names::addition(tables, mode.key())) {
+            self.spec.with.retain(|&other| other != id);
+            self.spec.without.push(id);
         }
+        self
     }
 }
 
-impl<'r, N: Names, M: System> Request<'_, 'r, N, M> {
+impl<'r, N: Names, M: System, H: Handle> Request<'_, 'r, N, M, H> {
     /// Gives a variable its value, which is never scanned for placeholders.
-    pub fn var(mut self, var: N::Var<'_>, value: impl Into<Cow<'r, str>>) -> Self {
-        if let Some(id) = self.spec.known(self.tables.variable_id(var)) {
+    pub fn var<'k, K>(mut self, var: K, value: impl Into<Cow<'r, str>>) -> Self
+    where
+        H: Takes<N::Var<'k>, K>,
+    {
+        if let Some(id) = self.known(|tables| names::variable(tables, H::key(&var))) {
             self.spec.values.push((id, value.into()));
         }
         self
     }
 
-    /// The rollback switch: sends the whole source in place of the core, the index and the guides.
-    /// Modules and slots stay, so a query still brings its intent's modules.
+    /// The rollback switch: sends the whole source in place of the core, the index and the guides,
+    /// and every tool. A manual guide is in it only if [`with`](Self::with) adds it.
+    /// Modules, slots and skills stay as they are, so a query still brings them.
     pub fn full(self) -> Self {
         self.full_if(true)
     }
@@ -211,26 +205,33 @@ impl<'r, N: Names, M: System> Request<'_, 'r, N, M> {
     }
 }
 
-impl<'t, 'r, N: Names> Request<'t, 'r, N, Once> {
-    /// Selects the guides that list this tool, or the index if none does.
+impl<'t, N: Names, H: Handle> Request<'t, '_, N, Once, H> {
+    /// Selects the guides that list this tool, or the index if none does. A tool on demand comes too.
     #[inline]
     pub fn tool(self, name: &str) -> Self {
-        self.choose_by_tool(name, || vec![String::new()])
+        self.select_by_tool(name, || Arguments::None)
     }
 
     /// Like [`tool`](Self::tool), and also selects the guides whose `args` pattern matches.
+    /// Arguments that are not JSON match every pattern.
     #[inline]
     pub fn tool_call(self, name: &str, args: &str) -> Self {
-        self.choose_by_tool(name, || argument_texts(args))
+        self.select_by_tool(name, || {
+            if args.is_empty() {
+                Arguments::None
+            } else {
+                Arguments::read(args)
+            }
+        })
     }
 
     #[inline]
-    fn choose_by_tool(mut self, name: &str, args: impl Fn() -> Vec<String>) -> Self {
-        self.spec.selector = Selector::Tool;
-        let chosen = &mut self.spec.chosen;
-        chosen.clear();
+    fn select_by_tool(mut self, name: &str, arguments: impl FnOnce() -> Arguments) -> Self {
+        let mut needs = SmallVec::new();
         self.tables
-            .for_each_tool_guide(name, args, |guide| chosen.push((guide, 0.0)));
+            .catalog
+            .for_each_need(name, arguments, |unit| needs.push(unit));
+        self.spec.selector = Selector::Tool(needs);
         self
     }
 
@@ -245,12 +246,12 @@ impl<'t, 'r, N: Names> Request<'t, 'r, N, Once> {
     /// # Errors
     ///
     /// If never-dropped text is over `max_chars`, a variable is unset, a name is unknown or the
-    /// input is past the [`limits`].
+    /// input is past the [`limits`](crate::limits).
     #[inline]
-    pub fn render(&self) -> Result<Rendered<'t>, Error> {
-        let mut out = Rendered::empty(self.tables);
-        self.render_into(&mut out)?;
-        Ok(out)
+    pub fn render(&self) -> Result<Rendered<'t, H>, Error> {
+        let mut assembly = Assembly::default();
+        render(&self.tables, &self.spec, &mut assembly)?;
+        Ok(Rendered::new(self.tables.clone(), assembly))
     }
 
     /// Renders into an earlier result or a [`buffer`](crate::Prompt::buffer), reusing its memory.
@@ -259,25 +260,18 @@ impl<'t, 'r, N: Names> Request<'t, 'r, N, Once> {
     ///
     /// As for [`render`](Self::render). The buffer is then empty.
     #[inline]
-    pub fn render_into(&self, out: &mut Rendered<'t>) -> Result<(), Error> {
-        render_once(self.tables, &self.spec, out)
+    pub fn render_into(&self, out: &mut Rendered<'t, H>) -> Result<(), Error> {
+        if !std::ptr::eq::<Tables>(&*out.tables, &*self.tables) {
+            out.tables = self.tables.clone();
+        }
+        render(&self.tables, &self.spec, &mut out.assembly)
     }
 }
 
-fn render_once<'t>(
-    tables: &'t Tables<'t>,
-    spec: &Spec,
-    out: &mut Rendered<'t>,
-) -> Result<(), Error> {
-    out.reset(tables);
-    spec.check_names()?;
-    spec.check_values(tables)?;
-    with_workspace(|workspace| {
-        let picks = &mut workspace.picks;
-        picks.set_system(tables, spec, &mut workspace.router)?;
-        let allowance = Allowance::new(tables, spec.max_chars, spec.max_tokens);
-        out.compose(picks, &spec.values, &spec.items, &allowance)
+fn render(tables: &Tables, spec: &Spec, out: &mut Assembly) -> Result<(), Error> {
+    out.system(tables, spec, Purpose::Request, |selection| {
+        selection.add_selected(&spec.selector, Stance::Request);
     })?;
-    monitor::trace(out);
+    monitor::trace(tables, out);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use promptfold::read::skills::{DEPTH, Disk, Document, FILE_BYTES, Skill, SkillFolder};
+use promptfold::private::skills::{DEPTH, Disk, Document, FILE_BYTES, Skill, SkillFolder};
 
 const PLAIN: &str =
     "---\nname: pdf\ndescription: Fills in forms.\n---\n\n    code\n\n---\nRules.\n";

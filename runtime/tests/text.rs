@@ -1,8 +1,8 @@
 //! The normal form, words and stems.
 
-use promptfold::text::normalize::{normalize, tidy_into};
-use promptfold::text::stem::stem;
-use promptfold::text::words::{Gap, WordKind, Words};
+use promptfold::private::stem;
+use promptfold::private::{Gap, WordKind, Words};
+use promptfold::private::{normalize, tidy_into};
 use unicode_normalization::UnicodeNormalization;
 
 fn tidy(text: &str) -> String {

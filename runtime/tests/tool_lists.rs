@@ -1,6 +1,6 @@
 //! Tool lists in every dialect, and what providers would refuse.
 
-use promptfold::read::tools::{
+use promptfold::private::tools::{
     Definition, Dialect, NESTING, TOOLS, ToolList, portable_names, refusals,
 };
 use serde_json::{Value, json};

@@ -139,7 +139,8 @@ impl<'a> Diff<'a> {
             before: before.as_ref().and_then(|sizes| sizes.tokens(id)),
             after: after.tokens(id),
         });
-        let tokenizer = |compiled: &Compiled| compiled.prompt().tables().tokenizer.digest;
+        let tokenizer =
+            |compiled: &Compiled| compiled.prompt().tables().catalog.tokenizer.vocabulary;
         Self {
             base,
             tokenizer_changed: old.is_some_and(|old| tokenizer(old) != tokenizer(new)),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use promptfold::{Error, Gate, Prompt, Reason, Rendered};
+use promptfold::{Prompt, Reason, Rendered};
 use promptfold_build::{CheckRequest, Compiled, Step};
 use serde::Serialize;
 
@@ -49,10 +49,7 @@ impl Routing {
         let progress = output::progress("routing", requests.len());
         let mut changed = Vec::new();
         for (kind, request) in progress.wrap_iter(requests.iter()) {
-            let steps = match request {
-                CheckRequest::Single(step) => std::slice::from_ref(step),
-                CheckRequest::Turns(steps) => steps,
-            };
+            let steps = request.steps();
             let answers = answers(&old, request)
                 .into_iter()
                 .zip(answers(&new, request));
@@ -90,43 +87,14 @@ impl Routing {
     }
 }
 
-/// One answer a turn. A request that is refused, such as an oversized query, selects nothing.
+/// One answer a step. They are rendered, not only routed, so that a guide which no longer fits the
+/// budget shows. A request that is refused, such as an oversized query, selects nothing.
 fn answers(prompt: &Prompt, request: &CheckRequest) -> Vec<Selected> {
-    match request {
-        CheckRequest::Single(step) => vec![single(prompt, step).unwrap_or_default()],
-        CheckRequest::Turns(steps) => {
-            conversation(prompt, steps).unwrap_or_else(|_| vec![Selected::new(); steps.len()])
-        }
+    let steps = request.steps().len();
+    match request.play(prompt) {
+        Ok(sent) => sent[sent.len() - steps..].iter().map(selected).collect(),
+        Err(_) => vec![Selected::new(); steps],
     }
-}
-
-/// Rendered, not only routed, so that a guide which no longer fits the budget shows.
-fn single(prompt: &Prompt, step: &Step) -> Result<Selected, Error> {
-    let request = prompt.request().preview();
-    let request = match step {
-        Step::Query(query) => request.query(query),
-        Step::Tool(name, args) => request.tool_call(name, args),
-        Step::Load(_) | Step::Index => request.index(),
-    };
-    Ok(selected(&request.render()?))
-}
-
-fn conversation(prompt: &Prompt, steps: &[Step]) -> Result<Vec<Selected>, Error> {
-    let mut chat = prompt.conversation().preview().start()?;
-    let turn = |step: &Step| {
-        let sent = match step {
-            Step::Query(query) => selected(&chat.turn(query)?),
-            Step::Load(guide) => selected(&chat.load(guide).rules),
-            Step::Tool(name, args) => match chat.before_tools([(name.as_str(), args.as_str())]) {
-                Gate::Hold(held) => selected(&held.rules),
-                Gate::Run => Selected::new(),
-            },
-            Step::Index => Selected::new(),
-        };
-        chat.commit();
-        Ok(sent)
-    };
-    steps.iter().map(turn).collect()
 }
 
 fn selected(rendered: &Rendered) -> Selected {

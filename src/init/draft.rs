@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use promptfold::tokens::{Counter, O200K_BASE};
+use promptfold::private::{Counter, O200K_BASE};
 use promptfold_build::drafting::Outline;
 use promptfold_build::{Compiled, File};
 

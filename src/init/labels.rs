@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use promptfold::text::stem::stem;
+use promptfold::private::stem;
 use promptfold_build::drafting::{
     Section, Style, TITLE_CHARS, first_chars, is_unspaced, plain, subject_words, variant,
 };

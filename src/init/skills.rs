@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use promptfold::read::skills::{Disk, FileTree};
+use promptfold::private::skills::{Disk, FileTree};
 use promptfold_build::Compiled;
 use serde_json::{Value, json};
 

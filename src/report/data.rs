@@ -92,7 +92,7 @@ fn budget(compiled: &Compiled) -> Budget {
         warn_tokens: budget.warn_tokens,
         max_chars: budget.max_chars,
         guide_chars: budget.guide_chars,
-        safety_factor: f64::from(prompt.tables().tokenizer.safety) / 1000.0,
+        safety_factor: f64::from(prompt.tables().catalog.tokenizer.safety) / 1000.0,
     }
 }
 

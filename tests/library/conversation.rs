@@ -121,10 +121,10 @@ fn the_budget_limits_guesses_but_not_what_a_tool_or_the_model_needs() {
     let compiled = standard("[budget]\nguide_chars = 70", &[]);
     let prompt = compiled.prompt();
     let mut chat = prompt.conversation().start().unwrap();
-    assert_eq!(guides(&chat.turn("rain").unwrap()), ["weather"]);
-    chat.commit();
-    let late = chat.turn("song").unwrap();
-    assert!(late.is_empty() && late.tokens() == 0);
+    let late = chat
+        .turn_with(prompt.turn().guide("weather").guide("music"))
+        .unwrap();
+    assert_eq!(guides(&late), ["weather"]);
     assert_eq!(
         reason(&late, "music"),
         Some(Reason::Dropped(Limit::GuideChars))
@@ -183,7 +183,7 @@ fn guides_are_sent_again_once_the_history_has_lost_them() {
 fn rolled_back_it_sends_the_source_and_holds_nothing() {
     let compiled = standard("", &[]);
     let prompt = compiled.prompt();
-    let mut chat = prompt.conversation().full().start().unwrap();
+    let mut chat = prompt.conversation().with("plan").full().start().unwrap();
     assert_eq!(chat.system().text(), SOURCE);
     assert!(chat.turn("rain").unwrap().is_empty());
     assert_eq!(held(&mut chat, &["stock_query"]), NONE);

@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use promptfold::tokens::{Counter, O200K_BASE};
-use promptfold::{ByName, Prompt};
+use promptfold::Prompt;
+use promptfold::private::{Counter, Counting, O200K_BASE};
 
 use crate::support::{compile, o200k, standard};
 
@@ -19,10 +19,10 @@ impl Counter for Meter {
 }
 
 impl Meter {
-    fn attach<'a>(&'a self, prompt: Prompt<'a>) -> Prompt<'a, ByName> {
-        let mut tables = *prompt.tables();
-        tables.tokenizer.counter = Some(self);
-        Prompt::new(tables)
+    fn attach(prompt: Prompt) -> (&'static Self, Prompt<'static>) {
+        let (meter, mut tables) = (&*Box::leak(Box::<Self>::default()), prompt.tables().clone());
+        tables.catalog.tokenizer.counting = Counting::Static(meter);
+        (meter, Prompt::new(Box::leak(Box::new(tables))))
     }
 
     fn take(&self) -> usize {
@@ -37,8 +37,7 @@ fn static_text_needs_no_tokenizer_even_where_a_join_merges() {
         "[guides.g]\nfrom = '// note'\nto_end = true",
         &[],
     );
-    let meter = Meter::default();
-    let prompt = meter.attach(compiled.prompt());
+    let (meter, prompt) = Meter::attach(compiled.prompt());
     let rendered = prompt.request().guide("g").max_tokens(50).render().unwrap();
     assert_eq!(rendered.tokens(), o200k("Done.\n\n// note\nend"));
     assert_eq!(meter.take(), 0);
@@ -47,8 +46,7 @@ fn static_text_needs_no_tokenizer_even_where_a_join_merges() {
 #[test]
 fn the_hosts_text_is_counted_only_on_doubt_or_demand_and_once() {
     let compiled = standard("[slots.s]\ntitle = 'Files:'", &[]);
-    let meter = Meter::default();
-    let prompt = meter.attach(compiled.prompt());
+    let (meter, prompt) = Meter::attach(compiled.prompt());
     let item = "/srv/a.txt has some words. ".repeat(40);
     let rendered = prompt
         .request()
@@ -75,8 +73,7 @@ fn the_hosts_text_is_counted_only_on_doubt_or_demand_and_once() {
 #[test]
 fn many_items_under_a_tight_budget_are_counted_about_once_each() {
     let compiled = standard("[slots.s]", &[]);
-    let meter = Meter::default();
-    let prompt = meter.attach(compiled.prompt());
+    let (meter, prompt) = Meter::attach(compiled.prompt());
     let items: Vec<_> = (0..1000)
         .map(|n| (format!("/item {n} {}.", "word ".repeat(20)), n % 7))
         .collect();

@@ -129,7 +129,7 @@ fn the_samples_tables_stay_small() {
         "/prompts/assistant.toml"
     ))
     .unwrap();
-    let model = compiled.prompt().tables().model;
+    let model = compiled.prompt().tables().router.clone();
     assert!(model.example_weights.len() + model.guide_weights.len() <= 300_000);
 }
 

@@ -160,6 +160,7 @@ fn full_mode_is_the_source_and_costs_no_module_or_slot() {
     assert_eq!(
         prompt
             .request()
+            .with("plan")
             .full()
             .max_chars(1)
             .render()
@@ -176,6 +177,28 @@ fn full_mode_is_the_source_and_costs_no_module_or_slot() {
     let rendered = request.full().render().unwrap();
     assert_eq!(rendered.text(), format!("{SOURCE}\nMODULE\n\nitem"));
     assert_eq!(rendered.guides().count(), 5);
+
+    let rendered = prompt.request().full().render().unwrap();
+    assert_eq!(
+        rendered.text(),
+        SOURCE.replace("## Plan\nChange nothing yet.\n\n", "")
+    );
+    assert_eq!(guides(&rendered), ["weather", "finance", "data", "music"]);
+    assert_eq!(rendered.tokens(), crate::support::o200k(rendered.text()));
+}
+
+#[test]
+fn a_guide_with_the_name_of_a_built_in_part_is_told_apart() {
+    let manifest = "[guides.core]\nheading = 'A'\n[guides.index]\nheading = 'B'";
+    let compiled = crate::support::compile("Top.\n# A\nOne.\n# B\nTwo.", manifest, &[]);
+    let rendered = compiled
+        .prompt()
+        .request()
+        .with("core")
+        .with("index")
+        .render()
+        .unwrap();
+    assert_eq!(kept(&rendered), ["(core)", "(index)", "core", "index"]);
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn a_result_offers_its_guides_tools_and_the_unclaimed_ones_in_the_lists_order() 
 }
 
 #[test]
-fn every_shape_of_list_gives_the_same_tables() {
+fn every_shape_of_list_gives_the_same_tools() {
     let names = [
         "terminal",
         "forecast",
@@ -66,8 +66,14 @@ fn every_shape_of_list_gives_the_same_tables() {
         json!({ "tools": list(|name, schema| json!({ "type": "function", "function": { "name": name, "parameters": schema } })) }),
         json!({ "jsonrpc": "2.0", "result": { "tools": mcp } }),
     ];
-    let generated = shapes.map(|shape| standard(KEY, &[("t.json", &format!("{shape:#}"))]).rust());
-    assert!(generated.iter().all(|code| *code == generated[0]));
+    let sent = shapes.map(|shape| {
+        let compiled = standard(KEY, &[("t.json", &format!("{shape:#}"))]);
+        anthropic::tools(compiled.prompt().request().full().render().unwrap().tools())
+    });
+    assert!(
+        sent.iter()
+            .all(|tools| *tools == sent[0] && tools[4]["name"] == "table")
+    );
 }
 
 #[test]
@@ -85,10 +91,6 @@ fn faults_in_the_list_have_their_places() {
             "the tool `forecast` is not in t.json",
             "did you mean `forecasts`",
         ],
-    );
-    assert_has(
-        &faults(&LIST.replace("mcp_broker", "mcp")),
-        &["`mcp_broker_*` is not in"],
     );
     assert_has(
         &faults(&LIST.replace("clock", "table")),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use promptfold::text::normalize::normalize;
+use promptfold::private::normalize;
 
 use crate::diagnostic::{Advice, Reporter, quoted};
 use crate::ir::{Example, Ir};

@@ -26,7 +26,7 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
         {
             let tokens = ir
                 .tokenizer
-                .tokenizer()
+                .tokenizer
                 .count(&file.text()[file.span_of(lines)]);
             let message = format!(
                 "the front matter of {part} is sent to the model, at {tokens} tokens a request"

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use promptfold::text::stem::stem;
-use promptfold::text::words::Words;
+use promptfold::private::Words;
+use promptfold::private::stem;
 
 use crate::diagnostic::{Advice, Reporter, quoted};
 use crate::ir::{Intent, Ir};

@@ -1,6 +1,7 @@
 //! Warnings about a manifest that compiles, but probably not as its author meant.
 
 mod contradictions;
+mod conversations;
 mod front_matter;
 mod keywords;
 mod pointers;
@@ -9,6 +10,8 @@ mod repeats;
 mod tool_mentions;
 mod unselectable;
 
+use promptfold::Prompt;
+
 use crate::diagnostic::{Advice, Diagnostic, Reporter};
 use crate::ir::Ir;
 
@@ -16,7 +19,11 @@ use crate::ir::Ir;
 const SHOWN_WARNINGS: usize = 50;
 
 /// The warnings of the wanted kinds, less those that the manifest allows. Denied ones are errors.
-pub(crate) fn gather(ir: &Ir, is_wanted: impl Fn(Advice) -> bool) -> Vec<Diagnostic> {
+pub(crate) fn gather(
+    ir: &Ir,
+    prompt: &Prompt,
+    is_wanted: impl Fn(Advice) -> bool,
+) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     for kind in Advice::ALL {
         let is_denied = ir.settings.deny.contains(&kind);
@@ -31,6 +38,7 @@ pub(crate) fn gather(ir: &Ir, is_wanted: impl Fn(Advice) -> bool) -> Vec<Diagnos
             Advice::DanglingReference => pointers::find(ir, &mut report),
             Advice::UnlistedTool => tool_mentions::find(ir, &mut report),
             Advice::SharedKeyword => keywords::find(ir, &mut report),
+            Advice::ConversationOverBudget => conversations::find(ir, prompt, &mut report),
             Advice::FrontMatter => front_matter::find(ir, &mut report),
             Advice::UnknownLabel => report.extend(ir.warnings.clone()),
             Advice::RefusedTool => refused_tools::find(ir, &mut report),

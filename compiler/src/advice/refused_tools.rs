@@ -1,6 +1,6 @@
 //! What a provider would refuse in `tool_schemas`.
 
-use promptfold::read::tools::refusals;
+use promptfold::private::tools::refusals;
 
 use crate::diagnostic::{Advice, Reporter};
 use crate::ir::Ir;

@@ -72,7 +72,7 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
             places.push(place(&copy));
         }
     }
-    let tokenizer = ir.tokenizer.tokenizer();
+    let tokenizer = &ir.tokenizer.tokenizer;
     let tokens = |(part, span): &Place| tokenizer.count(&part.body.file.text()[span.clone()]);
     let mut passages: Vec<(u32, _)> = (passages.values())
         .map(|places| (places[1..].iter().map(tokens).sum(), places))

@@ -1,13 +1,13 @@
 //! Tools that one guide tells the model to use, while only other guides list them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use regex::Match;
 
 use crate::diagnostic::{Advice, Reporter, quoted};
 use crate::file::Text;
-use crate::ir::{Guide, Ir};
+use crate::ir::{Guide, Ir, ToolNames};
 use crate::prose;
 use crate::slice::Owner;
 
@@ -18,13 +18,16 @@ struct Listing<'a> {
     has_args: bool,
 }
 
-struct Listings<'a> {
-    by_stem: HashMap<&'a str, Vec<Listing<'a>>>,
-    stem_lengths: BTreeSet<usize>,
-}
-
 pub(super) fn find(ir: &Ir, report: &mut Reporter) {
-    let listings = Listings::new(ir);
+    let listings = ir.guides.iter().flat_map(|guide| {
+        guide.tools.iter().map(move |tool| Listing {
+            guide,
+            name: &tool.name,
+            has_args: tool.args.is_some(),
+        })
+    });
+    let listings: Vec<Listing> = listings.collect();
+    let names = ToolNames::new(listings.iter().map(|listing| listing.name.as_str()));
     for guide in ir.guides.iter().filter(|guide| !guide.is_skill()) {
         let is_at_hand =
             |it: &&Listing| ir.comes_with(Owner::Guide(guide.id), Owner::Guide(it.guide.id));
@@ -32,7 +35,11 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
         for stretch in guide.body.spans() {
             let text = &guide.body.file.text()[stretch.clone()];
             for word in prose::identifiers(text) {
-                let found = listings.answering(word.as_str());
+                let found: Vec<&Listing> = names
+                    .answering(word.as_str())
+                    .into_iter()
+                    .map(|place| &listings[place])
+                    .collect();
                 // An entry with `args` claims some calls of a tool, not the tool.
                 if let Some(&listing) = found.iter().find(|listing| !listing.has_args)
                     && !found.iter().any(is_at_hand)
@@ -90,38 +97,4 @@ fn warn(ir: &Ir, guide: &Guide, listing: &Listing, spans: &[Range<usize>], repor
         .at(source, spans[0].clone(), note)
         .at(&ir.manifest, listing.name.span.clone(), "it is listed here")
         .help(help);
-}
-
-impl<'a> Listings<'a> {
-    fn new(ir: &'a Ir) -> Self {
-        let mut by_stem = HashMap::<_, Vec<_>>::new();
-        for guide in &ir.guides {
-            for tool in &guide.tools {
-                let (name, has_args) = (&tool.name, tool.args.is_some());
-                by_stem.entry(tool.stem()).or_default().push(Listing {
-                    guide,
-                    name,
-                    has_args,
-                });
-            }
-        }
-        let stem_lengths = by_stem.keys().map(|stem| stem.len()).collect();
-        Self {
-            by_stem,
-            stem_lengths,
-        }
-    }
-
-    /// The entries that answer for an ASCII name, longest first.
-    fn answering(&self, name: &str) -> Vec<&Listing<'a>> {
-        let mut found = Vec::new();
-        for &length in self.stem_lengths.range(1..=name.len()).rev() {
-            let (stem, rest) = name.split_at(length);
-            let answers = |listing: &&Listing| {
-                rest.is_empty() || rest.starts_with('.') || listing.name.ends_with('*')
-            };
-            found.extend(self.by_stem.get(stem).into_iter().flatten().filter(answers));
-        }
-        found
-    }
 }

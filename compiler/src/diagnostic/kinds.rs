@@ -26,11 +26,13 @@ pub enum Advice {
     UnknownLabel,
     /// A provider would refuse a tool of `tool_schemas`, or their number.
     RefusedTool,
+    /// A conversation's system prompt is over the budget, though a request's is not.
+    ConversationOverBudget,
 }
 
 impl Advice {
     /// Every kind.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::ContradictingExamples,
         Self::RepeatedText,
         Self::UnselectableGuide,
@@ -40,6 +42,7 @@ impl Advice {
         Self::FrontMatter,
         Self::UnknownLabel,
         Self::RefusedTool,
+        Self::ConversationOverBudget,
     ];
 
     /// Its name in the manifest and on the command line.
@@ -51,6 +54,7 @@ impl Advice {
             Self::DanglingReference => "dangling-reference",
             Self::UnlistedTool => "unlisted-tool",
             Self::SharedKeyword => "shared-keyword",
+            Self::ConversationOverBudget => "conversation-over-budget",
             Self::FrontMatter => "front-matter",
             Self::UnknownLabel => "unknown-label",
             Self::RefusedTool => "refused-tool",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use promptfold::text::normalize::normalize;
+use promptfold::private::normalize;
 
 use crate::file::File;
 

@@ -1,19 +1,19 @@
 //! The typed layer: an enum for each kind of name.
 
-use proc_macro2::TokenStream;
-use promptfold::tables::{Part, Span, Tables};
+use proc_macro2::{Literal, TokenStream};
+use promptfold::private::{Catalog, Tables, Unit, UnitId};
 use quote::{format_ident, quote};
 
-use super::literal::Emit;
+use super::pool::Pool;
 use crate::diagnostic::printable;
-use crate::ir::Ir;
 use crate::resolve::names::variant;
 
 struct Variant<'a> {
     name: &'a str,
     /// Its id in the tables.
     row: u32,
-    doc: String,
+    /// What follows its name in its doc comment.
+    about: String,
 }
 
 /// The author's text in a doc comment, where it must not become Markdown, HTML or a test.
@@ -26,95 +26,84 @@ fn plain(text: &str) -> String {
     out
 }
 
-fn size(part: &Part) -> String {
-    format!("{} tokens, {} characters", part.cost.alone, part.chars)
+fn unit<'a>(catalog: &Catalog, (id, unit): (UnitId, &'a Unit)) -> Variant<'a> {
+    let summary = if unit.summary.is_empty() {
+        String::new()
+    } else {
+        format!(": {}", plain(&unit.summary))
+    };
+    let (tokens, chars) = (catalog.cost(&unit.text).alone, unit.text.shape.chars);
+    Variant {
+        name: &unit.name,
+        row: id.0,
+        about: format!("{summary} ({tokens} tokens, {chars} characters)"),
+    }
 }
 
-pub(super) fn all(
-    ir: &Ir,
-    tables: &Tables,
-    guide_parts: &[u32],
-    module_parts: &[u32],
-) -> TokenStream {
-    let guides = ir.guides.iter().map(|guide| {
-        let (name, row) = (guide.name.as_str(), guide_parts[guide.id.0]);
-        let doc = format!(
-            "Guide {}: {} ({}).",
-            plain(name),
-            plain(&guide.summary),
-            size(tables.part(row))
-        );
-        Variant { name, row, doc }
-    });
-    let module = |&row: &u32| {
-        let name = tables.part_name(row);
-        let doc = format!("Module {} ({}).", plain(name), size(tables.part(row)));
-        Variant { name, row, doc }
-    };
-    let numbered = |what: &str, (row, (name, detail)): (u32, (Span, String))| {
-        let name = tables.str(name);
-        Variant {
-            name,
-            row,
-            doc: format!("{what} {}{detail}.", plain(name)),
-        }
-    };
-    let intents = tables.intents.iter().map(|intent| {
-        let parts = tables
-            .list(intent.guides)
+/// The first `intents` classes are intents.
+pub(super) fn all(tables: &Tables, intents: usize, pool: &Pool) -> TokenStream {
+    let catalog = &tables.catalog;
+    let guides = catalog.guides().map(|guide| unit(catalog, guide));
+    let modules = catalog
+        .all()
+        .filter(|(_, unit)| unit.kind.is_module())
+        .map(|module| unit(catalog, module));
+    let intents = (0..).zip(&tables.classes[..intents]).map(|(row, intent)| {
+        let names: Vec<String> = intent
+            .units
             .iter()
-            .chain(tables.list(intent.modules));
-        let names: Vec<String> = parts.map(|&part| plain(tables.part_name(part))).collect();
+            .map(|&id| plain(&catalog[id].name))
+            .collect();
         let brings = if names.is_empty() {
             "nothing".to_owned()
         } else {
             names.join(", ")
         };
-        (intent.name, format!(", which brings {brings}"))
+        let (name, about) = (&*intent.name, format!(", which brings {brings}"));
+        Variant { name, row, about }
     });
-    let slots = tables.slots.iter().map(|slot| (slot.name, String::new()));
-    let variables = tables.variables.iter().map(|variable| {
-        let need = if variable.default.is_some() {
+    let slots = catalog.named_slots().map(|(id, name)| Variant {
+        name,
+        row: id.0,
+        about: String::new(),
+    });
+    let variables = catalog.named_variables().map(|(id, name)| {
+        let need = if catalog[id].default.is_some() {
             "has a default"
         } else {
             "must be set"
         };
-        (
-            variable.name,
-            format!(
-                ", which fills {} and {need}",
-                plain(tables.str(variable.placeholder))
-            ),
-        )
+        let about = format!(
+            ", which fills {} and {need}",
+            plain(&catalog[id].placeholder)
+        );
+        Variant {
+            name,
+            row: id.0,
+            about,
+        }
     });
-
-    let guides: Vec<_> = guides.collect();
-    let modules: Vec<_> = module_parts.iter().map(module).collect();
-    let intents: Vec<_> = (0..)
-        .zip(intents)
-        .map(|row| numbered("Intent", row))
-        .collect();
-    let slots: Vec<_> = (0..).zip(slots).map(|row| numbered("Slot", row)).collect();
-    let variables: Vec<_> = (0..)
-        .zip(variables)
-        .map(|row| numbered("Variable", row))
-        .collect();
     let enums = [
         named(
             "Guide",
-            " The sections that only some requests need, in source order.",
-            &guides,
-            Some(tables),
+            " The rules that only some requests need, in source order.",
+            guides.collect(),
+            Some(pool),
         ),
         named(
             "Module",
             " The static texts from other files.",
-            &modules,
-            Some(tables),
+            modules.collect(),
+            Some(pool),
         ),
-        named("Intent", " The kinds of request.", &intents, None),
-        named("Slot", " The places for the host's items.", &slots, None),
-        named("Var", " The variables.", &variables, None),
+        named("Intent", " The kinds of request.", intents.collect(), None),
+        named(
+            "Slot",
+            " The places for the host's items.",
+            slots.collect(),
+            None,
+        ),
+        named("Var", " The variables.", variables.collect(), None),
     ];
     quote! {
         #(#enums)*
@@ -122,6 +111,8 @@ pub(super) fn all(
         /// Ties [`PROMPT`] to the enums beside it.
         #[derive(Clone, Copy, Debug)]
         pub enum Names {}
+
+        impl rt::private::Sealed for Names {}
 
         impl rt::Names for Names {
             type Guide<'a> = Guide;
@@ -132,29 +123,29 @@ pub(super) fn all(
     }
 }
 
-/// `parts` is given when the variants stand for parts, which have a text and can be added.
-fn named(kind: &str, doc: &str, variants: &[Variant], parts: Option<&Tables>) -> TokenStream {
+/// `pool` is given when the variants stand for units, which have a text and can be added.
+fn named(kind: &str, doc: &str, variants: Vec<Variant>, pool: Option<&Pool>) -> TokenStream {
+    let docs = variants
+        .iter()
+        .map(|it| format!(" {kind} {}{}.", plain(it.name), it.about));
     let kind = format_ident!("{kind}");
     let idents: Vec<_> = variants
         .iter()
-        .map(|v| format_ident!("{}", variant(v.name)))
+        .map(|it| format_ident!("{}", variant(it.name)))
         .collect();
-    let docs = variants.iter().map(|variant| format!(" {}", variant.doc));
-    let names = variants.iter().map(|variant| variant.name);
-    let rows = variants.iter().map(|variant| variant.row.emit());
-    let count = variants.len().emit();
-    let text = parts.map(|tables| {
-        let spans = variants.iter().map(|variant| tables.part(variant.row).text);
-        let (starts, ends): (Vec<_>, Vec<_>) =
-            spans.map(|span| (span.0.emit(), span.1.emit())).unzip();
+    let names = variants.iter().map(|it| it.name);
+    let rows = variants.iter().map(|it| Literal::u32_unsuffixed(it.row));
+    let count = Literal::usize_unsuffixed(variants.len());
+    let text = pool.map(|pool| {
+        let texts = variants.iter().map(|it| pool.unit_text(UnitId(it.row)));
         quote! {
             /// Its text as written: variables are not filled.
             pub const fn text(self) -> &'static str {
-                match self { #(Self::#idents => TEXT.slice(#starts, #ends),)* }
+                match self { #(Self::#idents => #texts,)* }
             }
         }
     });
-    let addition = parts.map(|_| quote!(impl rt::Addition<Names> for #kind {}));
+    let addition = pool.map(|_| quote!(impl rt::Addition<Names> for #kind {}));
     quote! {
         #[doc = #doc]
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -179,11 +170,14 @@ fn named(kind: &str, doc: &str, variants: &[Variant], parts: Option<&Tables>) ->
             #text
         }
 
+        impl rt::private::Sealed for #kind {}
+        impl rt::private::Generated for #kind {}
+
         #[allow(clippy::pedantic, clippy::nursery)]
         impl rt::Key for #kind {
             #[inline]
-            fn key(&self) -> rt::KeyRef<'_> {
-                match *self { #(Self::#idents => rt::KeyRef::Row(#rows),)* }
+            fn key(&self) -> rt::private::KeyRef<'_> {
+                match *self { #(Self::#idents => rt::private::KeyRef::Row(#rows),)* }
             }
         }
 

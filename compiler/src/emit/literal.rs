@@ -3,38 +3,55 @@
 use std::borrow::Cow;
 
 use proc_macro2::{Literal, TokenStream};
-use promptfold::learned::Model;
-use promptfold::tables::{
-    Budget, ClassId, Edge, Intent, Kind, Layout, Part, PatternId, PatternSet, Phrases, Rule,
-    RuleId, RuleKind, Rules, Run, Slot, Span, Step, Tool, ToolKey, Variable,
-};
-use promptfold::tokens::{Cost, Seams};
-use quote::{format_ident, quote};
+use promptfold::private::*;
+use quote::{ToTokens, format_ident, quote};
 
-/// A value that can be written as a constant expression, with the tables' types in scope.
-pub(super) trait Emit {
-    fn emit(&self) -> TokenStream;
+use super::pool::Pool;
+
+/// A value that can be written as a constant expression, with the runtime's `private` in scope.
+pub(super) trait Emit: Sized {
+    fn emit(&self, pool: &mut Pool) -> TokenStream;
+
+    /// A reference to a list of these.
+    fn emit_list(list: &[Self], pool: &mut Pool) -> TokenStream {
+        let rows: Vec<TokenStream> = list.iter().map(|row| row.emit(pool)).collect();
+        quote!(&[#(#rows),*])
+    }
 }
 
 macro_rules! emit_as {
-    ($($kind:ty => |$value:ident| $tokens:expr;)*) => {$(
+    ($($kind:ty => |$value:ident, $pool:pat_param| $tokens:expr;)*) => {$(
         impl Emit for $kind {
-            fn emit(&self) -> TokenStream {
+            fn emit(&self, $pool: &mut Pool) -> TokenStream {
                 let $value = self;
-                quote::ToTokens::into_token_stream($tokens)
+                $tokens.into_token_stream()
             }
         }
     )*};
 }
 
+fn code(text: String) -> TokenStream {
+    text.parse().expect("ids and variants are tokens")
+}
+
+/// For an id, or an enum whose variants hold only numbers: `Debug` writes these as Rust does.
+macro_rules! emit_by_debug {
+    ($($id:ident)* ; $($name:ident)*) => {
+        emit_as! {
+            $($id => |id, _| code(format!("{id:?}"));)*
+            $($name => |variant, _| code(format!("{}::{variant:?}", stringify!($name)));)*
+        }
+    };
+}
+
 /// The pattern names every field, so a new one cannot be left out.
 macro_rules! emit_structs {
-    ($($name:ident $(<$life:lifetime>)? { $($field:ident),* })*) => {$(
-        impl Emit for $name $(<$life>)? {
-            fn emit(&self) -> TokenStream {
+    ($($name:ident { $($field:ident),* })*) => {$(
+        impl Emit for $name {
+            fn emit(&self, pool: &mut Pool) -> TokenStream {
                 let $name { $($field),* } = self;
                 let names = [$(format_ident!("{}", stringify!($field))),*];
-                let values = [$($field.emit()),*];
+                let values = [$($field.emit(pool)),*];
                 quote!($name { #(#names: #values),* })
             }
         }
@@ -42,87 +59,103 @@ macro_rules! emit_structs {
 }
 
 emit_as! {
-    bool => |value| value;
-    u32 => |value| Literal::u32_unsuffixed(*value);
-    u8 => |value| Literal::u8_unsuffixed(*value);
-    u64 => |value| Literal::u64_unsuffixed(*value);
-    i32 => |value| Literal::i32_unsuffixed(*value);
-    f32 => |value| Literal::f32_unsuffixed(*value);
+    bool => |value, _| value;
+    u32 => |value, _| Literal::u32_unsuffixed(*value);
+    u64 => |value, _| Literal::u64_unsuffixed(*value);
+    i32 => |value, _| Literal::i32_unsuffixed(*value);
+    f32 => |value, _| Literal::f32_unsuffixed(*value);
     // A limit past 32 bits limits nothing, and would not compile for a 32-bit target.
-    usize => |value| Literal::u32_unsuffixed(u32::try_from(*value).unwrap_or(u32::MAX));
-    &[u8] => |bytes| Literal::byte_string(bytes);
-    Cow<'_, str> => |text| quote!(Borrowed(#text));
-    ClassId => |id| debug_form("", id);
-    RuleId => |id| debug_form("", id);
-    PatternId => |id| debug_form("", id);
-    RuleKind => |kind| debug_form("RuleKind::", kind);
-    Step => |step| match step {
-        Step::Match(id, form) => debug_form("", &format_args!("Step::Match({id:?}, Form::{form:?})")),
-        _ => debug_form("Step::", step),
+    usize => |value, _| Literal::u32_unsuffixed(u32::try_from(*value).unwrap_or(u32::MAX));
+    Cow<'static, str> => |text, pool| {
+        let text = pool.string(text);
+        quote!(Borrowed(#text))
     };
-    Span => |span| {
-        let (start, end) = (span.0.emit(), span.1.emit());
-        quote!(Span(#start, #end))
-    };
-    Kind => |kind| {
-        let variant = format_ident!("{kind:?}");
-        quote!(Kind::#variant)
-    };
-    Seams => |seams| {
-        let variant = format_ident!("{seams:?}");
-        quote!(Seams::#variant)
-    };
-    Run => |run| {
-        let (variant, value) = match run {
-            Run::Counted(span) => (quote!(Counted), span.emit()),
-            Run::Open(span) => (quote!(Open), span.emit()),
-            Run::Variable(id) => (quote!(Variable), id.emit()),
+    Cuts => |_cuts, _| quote!(paragraphs);
+    Run => |run, pool| {
+        let (variant, fields) = match run {
+            Run::Text(text, tokens) => (quote!(Text), vec![text.emit(pool), tokens.emit(pool)]),
+            Run::Variable(id) => (quote!(Variable), vec![id.emit(pool)]),
         };
-        quote!(Run::#variant(#value))
+        quote!(Run::#variant(#(#fields),*))
+    };
+    Step => |step, _| code(match step {
+        Step::Match(id, form) => format!("Step::Match({id:?}, Form::{form:?})"),
+        _ => format!("Step::{step:?}"),
+    });
+    LazyCost => |cost, pool| {
+        let cost = cost.get().unwrap_or_default();
+        let (alone, joined) = (cost.alone.emit(pool), cost.joined.emit(pool));
+        quote!(LazyCost::known(#alone, #joined))
     };
 }
+
+emit_by_debug!(UnitId VariableId ToolsetId ClassId RuleId PatternId; Dialect RuleKind Kind Section Origin Seams Vocabulary);
 
 emit_structs! {
     Budget { max_chars, max_tokens, guide_chars, max_guides, warn_tokens }
-    Cost { alone, joined }
-    Intent { name, guides, modules }
+    Class { name, units }
     Edge { key, inflections, rule }
-    Layout { open, source, core, always, index, loading, notice, guides, tail, close }
-    Model<'_> { intents, none_examples, recall, example_weights, guide_weights }
-    Part { name, kind, text, runs, chars, cost, counted, drop, requires, tool_keys, ending, joins }
     PatternSet { steps, streams, assertions, range_starts, range_lists, stream_lists }
     Phrases { edges, buckets }
+    Router { rules, intents, none_examples, recall, example_weights, guide_weights }
     Rule { class, kind, text }
     Rules { rules, phrases, patterns }
-    Slot { name, title, drop, max_chars, trim }
-    Tool { name, description, parameters, strict, tokens, guides }
-    ToolKey { name, stem, guide, args }
+    IndexSettings { title, skill_tokens }
+    Join { ending, beginning, extra }
+    Schema { original_name, parameters, strict, other_keys, dialect, is_built_in, toolset, guides }
+    Shape { chars, gap, opens }
+    Slot { title, drop, max_chars, trim, is_untrusted }
+    ToolEntry { stem, is_prefix, guide, hides, args, parent }
+    ToolLookup { entries, globs, args }
+    Toolset { name, summary, tools }
+    Unit { name, kind, section, origin, summary, text, label, digest, requires, drop, owner, is_excluded, tools, schema }
     Variable { name, placeholder, default, uses }
 }
 
-/// For a value whose derived `Debug` form is Rust, but for the path before it.
-fn debug_form(path: &str, value: &dyn std::fmt::Debug) -> TokenStream {
-    let code = format!("{path}{value:?}");
-    code.parse().expect("ids and variants are tokens")
+impl Emit for Passage {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        if self.is_empty() {
+            return quote!(Passage::empty());
+        }
+        let Self {
+            text,
+            runs,
+            shape,
+            cost,
+        } = self;
+        let [text, runs, shape, cost] = [
+            text.emit(pool),
+            runs.emit(pool),
+            shape.emit(pool),
+            cost.emit(pool),
+        ];
+        quote!(Passage { text: #text, runs: #runs, shape: #shape, cost: #cost })
+    }
 }
 
-impl<T: Emit + Clone> Emit for Cow<'_, [T]> {
-    fn emit(&self) -> TokenStream {
-        let rows = rows(self);
-        quote!(Borrowed(#rows))
+impl Emit for u8 {
+    fn emit(&self, _: &mut Pool) -> TokenStream {
+        Literal::u8_unsuffixed(*self).into_token_stream()
+    }
+
+    /// One token, however long the table is.
+    fn emit_list(bytes: &[u8], _: &mut Pool) -> TokenStream {
+        Literal::byte_string(bytes).into_token_stream()
+    }
+}
+
+impl<T: Emit + Clone> Emit for Cow<'static, [T]> {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        let list = T::emit_list(self, pool);
+        quote!(Borrowed(#list))
     }
 }
 
 impl<T: Emit> Emit for Option<T> {
-    fn emit(&self) -> TokenStream {
-        match self.as_ref().map(T::emit) {
+    fn emit(&self, pool: &mut Pool) -> TokenStream {
+        match self.as_ref().map(|value| value.emit(pool)) {
             Some(value) => quote!(Some(#value)),
             None => quote!(None),
         }
     }
-}
-
-pub(super) fn rows<T: Emit>(rows: &[T]) -> TokenStream {
-    let rows = rows.iter().map(T::emit);
-    quote!(&[#(#rows),*])
 }

@@ -4,26 +4,45 @@
 
 mod enums;
 mod literal;
+mod pool;
 
-use literal::{Emit, rows};
+use literal::Emit;
+use pool::Pool;
 use proc_macro2::{Literal, TokenStream};
-use promptfold::tables::{Tables, UNSETTLED, VERSION};
-use promptfold::tokens::{Seams, Tokenizer};
+use promptfold::private::{Catalog, Tables, Tokenizer, VERSION, Vocabulary};
 use quote::quote;
 
-use crate::input::tokenizer::Vocabulary;
 use crate::ir::Ir;
-use crate::lower::Storage;
+use crate::lower::counts::need_for_tokenizer;
 
-pub(crate) fn tokens(ir: &Ir, storage: &Storage, tables: &Tables) -> TokenStream {
-    let enums = enums::all(ir, tables, &storage.guide_parts, &storage.module_parts);
+pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
+    let pool = &mut Pool::new(&tables.catalog);
+    let enums = enums::all(tables, ir.intents.len(), pool);
+    let mut units = Vec::new();
+    for (id, unit) in tables.catalog.all() {
+        pool.parent = Some(unit.owner.unwrap_or(id));
+        units.push(unit.emit(pool));
+    }
+    pool.parent = None;
+    let Tables {
+        catalog,
+        classes,
+        classes_by_name,
+        router,
+        base: _,
+    } = tables;
+    let catalog = catalog_value(ir, catalog, pool);
+    let [classes, classes_by_name, router] = [
+        classes.emit(pool),
+        classes_by_name.emit(pool),
+        router.emit(pool),
+    ];
+    let [count, length] = [units.len(), pool.text.len()].map(Literal::usize_unsuffixed);
+    let lines = pool.text.split_inclusive('\n');
     let mismatch =
         format!("this code is from promptfold-build {VERSION}; use the same version of promptfold");
-    let (length, lines) = (tables.text.len().emit(), tables.text.split_inclusive('\n'));
-    let (rules, tool_args) = (tables.rules.emit(), tables.tool_args.emit());
-    let value = tables_value(ir, tables);
     quote! {
-        const _: () = assert!(rt::tables::fits_version(#VERSION), #mismatch);
+        const _: () = assert!(rt::private::fits_version(#VERSION), #mismatch);
 
         #enums
 
@@ -31,16 +50,20 @@ pub(crate) fn tokens(ir: &Ir, storage: &Storage, tables: &Tables) -> TokenStream
         #[allow(dead_code, unused_imports, clippy::all, clippy::pedantic, clippy::nursery)]
         pub static PROMPT: rt::Prompt<'static, Names> = {
             use ::std::borrow::Cow::Borrowed;
-            use rt::learned::Model;
-            use rt::tables::*;
-            use rt::tokens::{Cost, Seams, Tokenizer};
-            static RULES: Rules = #rules;
-            static TOOL_ARGS: PatternSet = #tool_args;
-            rt::Prompt::new(#value)
+            use rt::private::*;
+            static UNITS: [Unit; #count] = [#(#units),*];
+            static TABLES: Tables = Tables {
+                catalog: #catalog,
+                classes: #classes,
+                classes_by_name: #classes_by_name,
+                router: #router,
+                base: None,
+            };
+            rt::Prompt::new(&TABLES)
         };
 
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
-        static TEXT: rt::tables::Pool<#length> = rt::tables::Pool::new(concat!(#(#lines),*));
+        static TEXT: rt::private::Pool<#length> = rt::private::Pool::new(concat!(#(#lines),*));
     }
 }
 
@@ -53,92 +76,55 @@ pub(crate) fn file(tokens: TokenStream) -> String {
     )
 }
 
-fn tables_value(ir: &Ir, tables: &Tables) -> TokenStream {
-    let Tables {
-        text: _,
-        parts,
-        runs,
-        ids,
-        joins,
+/// The fields of a struct as a struct expression has them.
+macro_rules! fields {
+    ($pool:ident: $($field:ident),*) => {{
+        $(let $field = $field.emit($pool);)*
+        quote!($($field: #$field),*)
+    }};
+}
+
+fn catalog_value(ir: &Ir, catalog: &Catalog, pool: &mut Pool) -> TokenStream {
+    let Catalog {
+        units: _,
+        by_name,
+        always,
+        fixed_tools,
+        tools_by_name,
+        toolsets,
+        lookup,
         variables,
         slots,
-        intents,
-        rules: _,
-        tool_args: _,
-        model,
-        tool_keys,
-        tool_buckets,
-        tools,
-        load_guide,
-        layout,
+        index,
         budget,
         tokenizer,
-    } = *tables;
-    let fields = [
-        (quote!(text), quote!(TEXT.text())),
-        (quote!(budget), budget.emit()),
-        (quote!(tokenizer), tokenizer_value(ir, tables, tokenizer)),
-        (quote!(layout), layout.emit()),
-        (quote!(parts), rows(parts)),
-        (quote!(runs), rows(runs)),
-        (quote!(ids), rows(ids)),
-        (quote!(joins), rows(joins)),
-        (quote!(variables), rows(variables)),
-        (quote!(slots), rows(slots)),
-        (quote!(intents), rows(intents)),
-        (quote!(rules), quote!(&RULES)),
-        (quote!(tool_args), quote!(&TOOL_ARGS)),
-        (quote!(tool_keys), rows(tool_keys)),
-        (quote!(tool_buckets), rows(tool_buckets)),
-        (quote!(tools), rows(tools)),
-        (quote!(load_guide), load_guide.emit()),
-        (quote!(model), model.emit()),
-    ];
-    let (names, values): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-    quote!(Tables { #(#names: #values),* })
-}
-
-/// Why a request can need a count that the build cannot know.
-fn need_for_counter(tables: &Tables) -> Option<&'static str> {
-    let needs = [
-        (!tables.slots.is_empty(), "the manifest has slots"),
-        (!tables.variables.is_empty(), "the manifest has variables"),
-        (
-            tables.tokenizer.seams == Seams::Unknown,
-            "this tokenizer's counts do not add up across parts",
-        ),
-        (
-            tables.joins.contains(&UNSETTLED),
-            "a part starts with `/`, which merges with the text before it",
-        ),
-    ];
-    needs
-        .into_iter()
-        .find_map(|(holds, why)| holds.then_some(why))
-}
-
-/// Names a counter only if one is needed, so that other hosts do not link it.
-fn tokenizer_value(ir: &Ir, tables: &Tables, tokenizer: Tokenizer) -> TokenStream {
-    let counter = need_for_counter(tables).map_or(quote!(None), |why| {
-        let why = format!("{why}, so tokens are counted at run time");
-        match &ir.tokenizer.vocabulary {
-            Vocabulary::O200k => quote!(rt::tiktoken_counter!(O200K_BASE, #why)),
-            Vocabulary::Cl100k => quote!(rt::tiktoken_counter!(CL100K_BASE, #why)),
-            #[cfg(feature = "tokenizer-json")]
-            Vocabulary::Json(path, _) => {
-                let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-                let path = path.to_string_lossy();
-                quote!(rt::json_counter!(#path, #why))
-            }
-        }
-    });
+    } = catalog;
     let Tokenizer {
-        digest,
+        vocabulary,
         seams,
         byte_bound,
         safety,
-        counter: _,
+        joins,
+        counting: _,
     } = tokenizer;
-    let (digest, seams, safety) = (Literal::u64_unsuffixed(digest), seams.emit(), safety.emit());
-    quote!(Tokenizer { digest: #digest, seams: #seams, byte_bound: #byte_bound, safety: #safety, counter: #counter })
+    let counting = counting(ir, catalog);
+    let tokenizer = fields!(pool: vocabulary, seams, byte_bound, safety, joins);
+    let others = fields!(pool: by_name, always, fixed_tools, tools_by_name, toolsets, lookup, variables, slots, index, budget);
+    quote!(Catalog { units: Borrowed(&UNITS), #others, tokenizer: Tokenizer { #tokenizer, counting: #counting } })
+}
+
+/// Names a built-in vocabulary only if it is needed, so that other hosts do not link it.
+fn counting(ir: &Ir, catalog: &Catalog) -> TokenStream {
+    let why =
+        need_for_tokenizer(catalog).map(|why| format!("{why}, so tokens are counted at run time"));
+    match (&ir.tokenizer.path, catalog.tokenizer.vocabulary, why) {
+        (Some(path), _, why) => {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            let path = path.to_string_lossy();
+            quote!(rt::json_counter!(#path #why))
+        }
+        (_, _, None) => quote!(Counting::Bytes),
+        (_, Vocabulary::Cl100k, why) => quote!(rt::tiktoken_counter!(CL100K_BASE, #why)),
+        (_, _, why) => quote!(rt::tiktoken_counter!(O200K_BASE, #why)),
+    }
 }

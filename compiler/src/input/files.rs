@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use promptfold::read::skills::{FileTree, FoundSkill, SkillFolder};
+use promptfold::private::skills::{FileTree, FoundSkill, SkillFolder};
 
 use crate::diagnostic::{Faults, Reporter};
 use crate::file::{File, Text};

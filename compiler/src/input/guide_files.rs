@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use promptfold::read::skills::{Document, FoundSkill};
+use promptfold::private::skills::{Document, FoundSkill};
 
 use super::files::Files;
 use super::manifest::{Guide, Manifest};

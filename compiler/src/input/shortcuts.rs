@@ -1,6 +1,6 @@
 //! Reads from a `tokenizer.json` which shortcuts hold. Whatever is not recognised allows none.
 
-use promptfold::tokens::Seams;
+use promptfold::private::Seams;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use promptfold::LOAD_GUIDE;
-use promptfold::read::tools::{self, Definition};
+use promptfold::private::tools::{self, Definition};
 
 use crate::diagnostic::Reporter;
 use crate::file::File;

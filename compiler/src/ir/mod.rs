@@ -3,6 +3,7 @@
 //! Later stages read nothing else. The span of an [`At`] or a [`Text`] is in [`Ir::manifest`].
 
 mod checks;
+mod tool_names;
 mod variables;
 
 use std::ops::{Index, Range};
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 pub use checks::Step;
 pub(crate) use checks::{Check, Expect, Request, Turn};
+pub(crate) use tool_names::ToolNames;
 pub(crate) use variables::{Variable, Variables};
 
 use crate::diagnostic::{Advice, Diagnostic, quoted};
@@ -69,7 +71,6 @@ pub(crate) struct ToolEntry {
 
 #[derive(Debug)]
 pub(crate) struct Module {
-    pub id: ModuleId,
     pub name: Text,
     pub body: Excerpt,
     /// Higher drops first, and `None` never does.
@@ -86,6 +87,7 @@ pub(crate) struct Slot {
     pub drop: Option<u32>,
     pub max_chars: Option<usize>,
     pub trim: bool,
+    pub is_untrusted: bool,
 }
 
 #[derive(Debug, Default)]
@@ -124,6 +126,7 @@ pub(crate) struct Budget {
 pub(crate) struct Settings {
     pub recall: f32,
     pub index_title: String,
+    pub skill_tokens: usize,
     pub open: String,
     pub close: String,
     pub notice: String,
@@ -136,12 +139,6 @@ impl Guide {
     /// A skill is often someone else's text, so it gets no advice and no variables.
     pub fn is_skill(&self) -> bool {
         matches!(self.origin, Origin::Skill { .. })
-    }
-}
-
-impl ToolEntry {
-    pub fn stem(&self) -> &str {
-        self.name.strip_suffix('*').unwrap_or(&self.name)
     }
 }
 
@@ -162,11 +159,6 @@ impl Index<ModuleId> for Ir {
 }
 
 impl Ir {
-    /// The guides in the index, in its order.
-    pub fn listed_guides(&self) -> impl Iterator<Item = &Guide> {
-        self.guides.iter().filter(|guide| !guide.is_manual)
-    }
-
     pub fn owner_name(&self, owner: Owner) -> &str {
         match owner {
             Owner::Core => "core",

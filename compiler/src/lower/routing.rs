@@ -1,49 +1,35 @@
-//! The intents, their keywords and patterns, and what the router is trained on.
+//! The router: the intents' keywords and patterns, and what it learns from their examples.
 
-use promptfold::tables::{ClassId, Intent, Rule, RuleKind, Rules};
+use promptfold::private::{ClassId, Router, Rule, RuleKind, Rules};
 
-use super::{Storage, append};
 use crate::ir::{Example, Ir};
 use crate::pattern;
-use crate::train::{Corpus, IntentData, Trained, train};
+use crate::train::{Corpus, IntentData, train};
 
-impl Storage {
-    pub(super) fn add_routing(&mut self, ir: &Ir) {
-        let mut rules = Vec::new();
-        for (id, intent) in (0..).zip(&ir.intents) {
-            let guides = intent.guides.iter().map(|&guide| self.guide_parts[guide.0]);
-            let guides = append(&mut self.ids, guides);
-            let modules = intent.modules.iter().map(|it| self.module_parts[it.0]);
-            let modules = append(&mut self.ids, modules);
-            let name = self.add_text(&intent.name);
-            self.intents.push(Intent {
-                name,
-                guides,
-                modules,
-            });
-            let rule = |kind, text: &String| Rule {
-                class: ClassId(id),
-                kind,
-                text: text.clone().into(),
-            };
-            rules.extend(intent.keywords.iter().map(|it| rule(RuleKind::Keyword, it)));
-            rules.extend(intent.unless.iter().map(|it| rule(RuleKind::Unless, it)));
-            rules.extend(
-                intent
-                    .patterns
-                    .iter()
-                    .map(|it| rule(RuleKind::Pattern, &it.text)),
-            );
-        }
-        let patterns = pattern::compile(ir.intents.iter().flat_map(|it| &it.patterns));
-        self.rules = Rules::new(rules, patterns);
+fn rules(ir: &Ir) -> Rules {
+    let mut rules = Vec::new();
+    for (class, intent) in (0..).map(ClassId).zip(&ir.intents) {
+        let rule = |kind, text: &String| Rule {
+            class,
+            kind,
+            text: text.clone().into(),
+        };
+        rules.extend(intent.keywords.iter().map(|it| rule(RuleKind::Keyword, it)));
+        rules.extend(intent.unless.iter().map(|it| rule(RuleKind::Unless, it)));
+        rules.extend(
+            intent
+                .patterns
+                .iter()
+                .map(|it| rule(RuleKind::Pattern, &it.text)),
+        );
     }
+    Rules::new(
+        rules,
+        pattern::compile(ir.intents.iter().flat_map(|it| &it.patterns)),
+    )
 }
 
-pub(crate) fn train_router<'a>(
-    ir: &Ir,
-    examples: impl IntoIterator<Item = &'a Example>,
-) -> Trained {
+pub(crate) fn router<'a>(ir: &Ir, examples: impl IntoIterator<Item = &'a Example>) -> Router {
     let intents = ir.intents.iter().map(|intent| IntentData {
         name: &intent.name,
         examples: Vec::new(),
@@ -68,5 +54,14 @@ pub(crate) fn train_router<'a>(
             Some(Err(_)) => {}
         }
     }
-    train(&corpus)
+    let trained = train(&corpus);
+    let model = trained.model();
+    Router {
+        rules: rules(ir),
+        intents: model.intents,
+        none_examples: model.none_examples,
+        recall: model.recall,
+        example_weights: model.example_weights.to_vec().into(),
+        guide_weights: model.guide_weights.to_vec().into(),
+    }
 }

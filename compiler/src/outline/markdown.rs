@@ -184,7 +184,7 @@ fn masked(file: &File) -> Result<String, usize> {
 
 /// The lines of the front matter.
 pub(crate) fn front_matter(file: &File) -> Range<usize> {
-    0..promptfold::read::skills::front_matter_lines(file.text())
+    0..promptfold::private::skills::front_matter_lines(file.text())
 }
 
 /// The name of the tag that is alone on this line, and whether it closes.

@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use promptfold::text::pattern::program::Neighbor;
-use promptfold::text::script::UNSPACED;
+use promptfold::private::Neighbor;
+use promptfold::private::UNSPACED;
 use regex_syntax::hir::{self, ClassUnicode, ClassUnicodeRange, HirKind, Look};
 
 use super::alphabet::{Alphabet, Class, class_of};

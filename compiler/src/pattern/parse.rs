@@ -4,8 +4,8 @@ use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
-use promptfold::text::normalize::tidy_into;
-use promptfold::text::pattern::program::UNBOUNDED;
+use promptfold::private::UNBOUNDED;
+use promptfold::private::tidy_into;
 use regex_syntax::ast::{self, Ast, ClassSetItem};
 use regex_syntax::hir::{self, Hir, HirKind};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use promptfold::text::pattern::program::{Form, Neighbor, Step};
-use promptfold::text::pattern::{PatternId, PatternSet};
+use promptfold::private::{Form, Neighbor, Step};
+use promptfold::private::{PatternId, PatternSet};
 
 use super::alphabet::{Alphabet, Class};
 use super::assertions::NEIGHBORS;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use promptfold::text::normalize::normalize;
+use promptfold::private::normalize;
 
 use crate::diagnostic::{Advice, Reporter, quoted, suggest};
 use crate::file::File;

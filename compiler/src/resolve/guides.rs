@@ -1,6 +1,5 @@
 //! Each guide's summary, what it requires, and which tools lead to it.
 
-use std::collections::BTreeSet;
 use std::iter::successors;
 
 use super::names::Lookup;
@@ -10,7 +9,7 @@ use crate::file::{At, Text};
 use crate::ids::GuideId;
 use crate::input::manifest::{self, TextOr};
 use crate::input::tool_list::ToolList;
-use crate::ir::{Guide, ToolEntry};
+use crate::ir::{Guide, ToolEntry, ToolNames};
 use crate::limits;
 use crate::outline::parse_tag;
 use crate::slice::CutGuide;
@@ -109,32 +108,40 @@ fn tool(entry: &At<TextOr<manifest::ToolEntry>>, report: &mut Reporter) -> Optio
         name: entry.with(name.clone()),
         args: args.and_then(|args| pattern::compile(args, report)),
     };
-    if tool.stem().contains('*') || name.contains(char::is_whitespace) {
+    if name.contains(char::is_whitespace) {
         let fault = report.error(&entry.span, format!("{} can match no tool", quoted(name)));
-        fault.help("a tool's name has no spaces, and `*` may stand only at its end");
+        fault.help("a tool's name has no spaces");
     }
     (report.is_phrase("tool name", name, &entry.span)).then_some(tool)
 }
 
-/// Reports each tool of a guide that is not in `tool_schemas`.
+/// Reports each tool of a guide that is not in `tool_schemas`. An entry with a `*` or a server's prefix
+/// may be meant for tools that come at run time.
 pub(super) fn check_tools(guides: &[Guide], list: Option<&ToolList>, report: &mut Reporter) {
     let Some(ToolList { file, tools }) = list else {
         return;
     };
-    let names: BTreeSet<&str> = tools.iter().map(|tool| tool.name.as_str()).collect();
-    let has_prefix = |prefix: &str| {
-        let mut later = names.range::<&str, _>(prefix..);
-        later.next().is_some_and(|name| name.starts_with(prefix))
-    };
-    for entry in guides.iter().flat_map(|guide| &guide.tools) {
-        let is_listed = match entry.name.ends_with('*') {
-            true => has_prefix(entry.stem()),
-            false => names.contains(entry.stem()) || has_prefix(&format!("{}.", entry.stem())),
-        };
-        if !is_listed {
-            let (name, path) = (quoted(&entry.name), file.path().display());
-            let message = format!("the tool {name} is not in {path}");
-            report.misnamed(message, &entry.name, names.iter().copied());
-        }
+    let entries: Vec<&Text> = guides
+        .iter()
+        .flat_map(|guide| &guide.tools)
+        .map(|tool| &tool.name)
+        .collect();
+    let lookup = ToolNames::new(entries.iter().map(|name| name.as_str()));
+    let mut is_listed: Vec<bool> = entries
+        .iter()
+        .map(|name| name.contains('*') || name.starts_with("mcp__"))
+        .collect();
+    let names = tools.iter().map(|tool| tool.name.as_str());
+    names
+        .clone()
+        .flat_map(|name| lookup.answering(name))
+        .for_each(|place| is_listed[place] = true);
+    for (entry, _) in entries.into_iter().zip(is_listed).filter(|entry| !entry.1) {
+        let message = format!(
+            "the tool {} is not in {}",
+            quoted(entry),
+            file.path().display()
+        );
+        report.misnamed(message, entry, names.clone());
     }
 }

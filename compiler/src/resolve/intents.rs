@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use promptfold::text::normalize::normalize;
+use promptfold::private::normalize;
 
 use super::names::{Lookup, variant};
 use super::pattern;

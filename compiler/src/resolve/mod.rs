@@ -11,7 +11,6 @@ pub(crate) mod templates;
 pub(crate) mod variables;
 
 use crate::diagnostic::{Faults, Reporter, quoted};
-use crate::ids::ModuleId;
 use crate::input::Input;
 use crate::ir::{Ir, Module, Slot};
 use crate::slice::{Excerpt, Slices};
@@ -49,7 +48,7 @@ pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Resu
 
 fn modules(input: &Input, report: &mut Reporter) -> Vec<Module> {
     let mut modules = Vec::new();
-    for (id, (name, module)) in input.manifest.modules.iter().enumerate() {
+    for (name, module) in input.manifest.modules.iter() {
         let Some(body) = input.texts.get(&module.file.value).map(Excerpt::whole) else {
             continue;
         };
@@ -59,7 +58,6 @@ fn modules(input: &Input, report: &mut Reporter) -> Vec<Module> {
             report.error(&module.file.span, message).help(help);
         }
         modules.push(Module {
-            id: ModuleId(id),
             name: name.clone(),
             body,
             drop: module.drop.and_then(|level| level.0),
@@ -77,6 +75,7 @@ fn slots(input: &Input) -> Vec<Slot> {
         drop: slot.drop.map_or(Some(DEFAULT_SLOT_DROP), |level| level.0),
         max_chars: slot.max_chars,
         trim: slot.trim.is_some(),
+        is_untrusted: slot.untrusted,
     });
     slots.collect()
 }

@@ -7,6 +7,7 @@ use crate::ir::{Budget, Settings};
 
 const MAX_GUIDES: usize = 3;
 const WARN_TOKENS: usize = 15_000;
+const SKILL_TOKENS: usize = 2_000;
 const RECALL: f32 = 0.5;
 const INDEX_TITLE: &str = "More rules exist for these topics:";
 const LOADING: &str = "Before acting on a topic above whose rules you have not seen, call `load_guide` with its name.";
@@ -52,6 +53,7 @@ pub(super) fn resolve(manifest: &Manifest, report: &mut Reporter) -> Settings {
     Settings {
         recall: recall.map_or(RECALL, |recall| recall.value),
         index_title: written_or(&manifest.index.title, INDEX_TITLE),
+        skill_tokens: manifest.index.skill_tokens.unwrap_or(SKILL_TOKENS),
         notice: written_or(&chat.notice, &notice),
         loading: written_or(&chat.loading, LOADING),
         open,

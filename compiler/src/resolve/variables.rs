@@ -65,7 +65,7 @@ pub(super) fn check_texts(ir: &Ir, literals: &[Text], report: &mut Reporter) {
     let others = others.map(|body| (&body.file, body.spans().next().unwrap_or_default().start));
     for (file, start) in std::iter::once((source, 0)).chain(others) {
         let (declared, ids): (Vec<_>, Vec<_>) = ir.variables.find(file.text()).into_iter().unzip();
-        ids.iter().for_each(|id| is_used[id.0] = true);
+        ids.iter().for_each(|id| is_used[id.index()] = true);
         let literals = literals.iter().flat_map(|it| it.find_iter(file.text()));
         let literals: Vec<_> = literals.map(|found| found.range()).collect();
         let is_meant = |span: &Range<usize>| {

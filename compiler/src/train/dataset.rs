@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::f32::consts::LOG2_E;
 
-use promptfold::learned::features::{LENGTH_PRIOR, tokens};
-use promptfold::text::normalize::normalize;
+use promptfold::private::learned::features::{LENGTH_PRIOR, tokens};
+use promptfold::private::normalize;
 
 use super::Corpus;
 use super::lexicon::{self, Word};

@@ -3,7 +3,7 @@
 //! A text's meaning is a sum over its words, so the directions fold into a weight for each word,
 //! whether or not an example has it. The runtime so needs neither the vectors nor the lexicon.
 
-use promptfold::learned::table::NewRow;
+use promptfold::private::learned::table::NewRow;
 
 use super::classifier::{Classifier, Weights, add_to_logits, strongest};
 use super::dataset::Dataset;

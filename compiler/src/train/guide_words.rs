@@ -5,9 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use promptfold::learned::features::tokens;
-use promptfold::learned::table::NewRow;
-use promptfold::text::normalize::normalize;
+use promptfold::private::learned::features::tokens;
+use promptfold::private::learned::table::NewRow;
+use promptfold::private::normalize;
 
 use super::dataset::Dataset;
 use super::{Corpus, IntentData};

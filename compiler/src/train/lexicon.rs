@@ -2,7 +2,7 @@
 //!
 //! The file's format and origin are in `data/README.md`.
 
-use promptfold::learned::features::tokens;
+use promptfold::private::learned::features::tokens;
 
 use super::math::{DIMENSIONS, Vector};
 

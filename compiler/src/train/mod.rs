@@ -12,8 +12,8 @@ mod math;
 #[cfg(test)]
 mod tests;
 
-use promptfold::learned::Model;
-use promptfold::learned::table::Table;
+use promptfold::private::learned::Model;
+use promptfold::private::learned::table::Table;
 
 /// Beyond this many examples, more give an intent little edge over the others.
 const AMPLE_EXAMPLES: usize = 40;

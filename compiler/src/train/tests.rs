@@ -1,6 +1,6 @@
-use promptfold::learned::features::tokens;
-use promptfold::learned::{Context, Model, Scratch, Stance};
-use promptfold::text::normalize::normalize;
+use promptfold::private::learned::features::tokens;
+use promptfold::private::learned::{Context, Model, Scratch, Stance};
+use promptfold::private::normalize;
 
 use super::*;
 

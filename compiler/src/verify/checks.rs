@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use promptfold::request::System;
-use promptfold::{ByName, Conversation, Error, Gate, Kind, Prompt, Rendered, Request};
+use promptfold::{Kind, Prompt, Rendered};
 
+use super::play::{CheckRequest, Setup};
 use crate::diagnostic::{Reporter, quoted};
 use crate::file::Text;
-use crate::ir::{self, Check, Expect, Ir, Step, Turn};
+use crate::ir::{self, Check, Expect, Ir, Step};
 
 /// What a check's request gave. For several turns, all that the conversation sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,9 +50,10 @@ struct Seen {
 }
 
 impl Seen {
-    fn new(request: String) -> Self {
+    fn new<'a>(request: String, sent: impl IntoIterator<Item = &'a Rendered<'a>>) -> Self {
         let mut seen = Self::default();
         seen.outcome.request = request;
+        sent.into_iter().for_each(|rendered| seen.add(rendered));
         seen
     }
 
@@ -85,80 +86,44 @@ pub(super) fn run(
     check: &Check,
     report: &mut Reporter,
 ) -> Option<CheckOutcome> {
-    let seen = match &check.request {
-        ir::Request::Single(step) => request(prompt, check, step),
-        ir::Request::Turns(turns) => conversation(prompt, check, turns, |turn, seen| {
-            compare(ir, &turn.expect, seen, report)
-        }),
+    let turns = match &check.request {
+        ir::Request::Single(_) => &[][..],
+        ir::Request::Turns(turns) => turns,
+    };
+    let setup = Setup {
+        vars: &check.vars,
+        with: &check.with,
+        turns_with: turns.iter().map(|turn| turn.with.as_slice()).collect(),
     };
     let fail = |error| _ = report.error(&check.span, format!("this check cannot run: {error}"));
-    let seen = seen.map_err(fail).ok()?;
+    let request = CheckRequest::of(check);
+    let sent = request.play_with(prompt, &setup).map_err(fail).ok()?;
+    for (turn, late) in turns.iter().zip(&sent[1..]) {
+        compare(
+            ir,
+            &turn.expect,
+            &Seen::new(turn.step.to_string(), [late]),
+            report,
+        );
+    }
+    let steps: Vec<String> = request.steps().iter().map(Step::to_string).collect();
+    let mut seen = Seen::new(steps.join(" → "), &sent);
+    if let CheckRequest::Single(Step::Query(query)) = &request {
+        let is_intent = |name: &&str| ir.intents.iter().any(|intent| intent.name.value == *name);
+        let selected = prompt
+            .route(query)
+            .ok()?
+            .intents
+            .into_iter()
+            .filter(|intent| intent.selected);
+        seen.outcome.intents = selected
+            .map(|intent| intent.name)
+            .filter(is_intent)
+            .map(str::to_owned)
+            .collect();
+    }
     compare(ir, &check.expect, &seen, report);
     Some(seen.outcome)
-}
-
-fn prepared<'t, 'r, M: System>(
-    mut request: Request<'t, 'r, ByName, M>,
-    check: &'r Check,
-) -> Request<'t, 'r, ByName, M> {
-    for (name, value) in &check.vars {
-        request = request.var(name, value);
-    }
-    (check.with.iter()).fold(request.preview(), |it, name| it.with(name.as_str()))
-}
-
-fn request(prompt: &Prompt, check: &Check, step: &Step) -> Result<Seen, Error> {
-    let mut seen = Seen::new(step.to_string());
-    let mut request = prepared(prompt.request(), check);
-    if let Step::Query(query) = step {
-        let intents = prompt.route(query)?.intents.into_iter();
-        let selected = intents.filter(|intent| intent.selected);
-        seen.outcome.intents = selected.map(|intent| intent.name.to_owned()).collect();
-        request = request.query(query);
-    } else if let Step::Tool(name, args) = step {
-        request = request.tool_call(name, args);
-    }
-    seen.add(&request.render()?);
-    Ok(seen)
-}
-
-fn conversation(
-    prompt: &Prompt,
-    check: &Check,
-    turns: &[Turn],
-    mut after_turn: impl FnMut(&Turn, &Seen),
-) -> Result<Seen, Error> {
-    let mut chat = prepared(prompt.conversation(), check).start()?;
-    let steps: Vec<String> = turns.iter().map(|turn| turn.step.to_string()).collect();
-    let mut all = Seen::new(steps.join(" → "));
-    all.add(chat.system());
-    for (turn, step) in turns.iter().zip(steps) {
-        let (mut seen, late) = (Seen::new(step), play(prompt, &mut chat, turn)?);
-        seen.add(&late);
-        all.add(&late);
-        after_turn(turn, &seen);
-        chat.commit();
-    }
-    Ok(all)
-}
-
-fn play<'t>(
-    prompt: &'t Prompt<'t>,
-    chat: &mut Conversation<'t>,
-    turn: &Turn,
-) -> Result<Rendered<'t>, Error> {
-    Ok(match &turn.step {
-        Step::Query(query) => {
-            let request = prompt.turn().query(query);
-            chat.turn_with((turn.with.iter()).fold(request, |it, name| it.with(name.as_str())))?
-        }
-        Step::Load(guide) => chat.load(guide).rules,
-        Step::Tool(name, args) => match chat.before_tools([(name.as_str(), args.as_str())]) {
-            Gate::Hold(held) => held.rules,
-            Gate::Run => prompt.buffer(),
-        },
-        Step::Index => prompt.buffer(),
-    })
 }
 
 fn compare(ir: &Ir, expect: &Expect, seen: &Seen, report: &mut Reporter) {
@@ -203,7 +168,7 @@ fn compare(ir: &Ir, expect: &Expect, seen: &Seen, report: &mut Reporter) {
         let problem = format!("the text should lack {}", quoted(text));
         fail(&text.span, problem, Some(text));
     }
-    let tokens = ir.tokenizer.tokenizer().with_safety(outcome.tokens);
+    let tokens = ir.tokenizer.tokenizer.with_safety(outcome.tokens);
     if let Some(max) = expect.max_tokens.as_ref().filter(|max| tokens > max.value) {
         let problem = format!(
             "the text has {tokens} tokens, over its max_tokens of {}",

@@ -2,8 +2,10 @@
 
 mod checks;
 mod fit;
+mod play;
 
 pub use checks::{CheckOutcome, PartSize};
+pub use play::CheckRequest;
 
 use promptfold::Prompt;
 

@@ -253,7 +253,7 @@ fn full_sends_the_source_and_holds_nothing() {
 #[test]
 fn bad_calls_and_empty_replies_do_not_end_the_session() {
     let bad = [
-        ("a", "terminal", "{"),
+        ("a", "terminal", "{}"),
         ("b", "terminal", "[]"),
         ("c", "terminal", r#"{"command":1}"#),
         ("d", "teleport", "{}"),

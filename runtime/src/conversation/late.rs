@@ -1,169 +1,264 @@
-//! Late text: what a conversation adds after its system prompt, inside the delimiter.
+//! Late text: what a conversation adds after its system prompt.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Conversation;
-use super::memory::{PendingItem, Size};
-use crate::render::{Allowance, Piece};
-use crate::request::Spec;
-use crate::select::{Claim, Picks, Why};
-use crate::tables::{Kind, digest};
-use crate::workspace::with_workspace;
-use crate::{Error, Item, Names, Rendered, monitor};
+use super::items::Entry;
+use super::memory::Memory;
+use super::seen::Mark;
+use crate::assemble::Allowance;
+use crate::assemble::assembly::Assembly;
+use crate::assemble::piece::{Cause, Fate, Form, Piece, Place, Priority};
+use crate::assemble::select::Selection;
+use crate::assemble::spec::Spec;
+use crate::catalog::contents::Catalog;
+use crate::catalog::id::{SlotId, UnitId};
+use crate::catalog::unit::{Kind, Section};
+use crate::item::Item;
+use crate::tables::Tables;
 
-impl<'t, N: Names> Conversation<'t, N> {
-    /// All that is pending, and what the turn asks for as far as the budget allows.
-    pub(super) fn late_for_turn(&mut self, spec: &Spec) -> Result<Rendered<'t>, Error> {
-        let tables = self.tables;
-        let late = with_workspace(|workspace| {
-            let picks = &mut workspace.picks;
-            picks.clear();
-            let history = self.memory.history();
-            // Pending guides come last, so that a retry fills `max_guides` as its first try did.
-            picks.add_requested(tables, spec, &mut workspace.router, history)?;
-            for &(part, _) in &self.memory.pending {
-                picks.add_forced(tables, part, Why::Pending, history.sent);
+/// How much of what is owed a late text brings.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owed {
+    Nothing,
+    /// The modes, and the rest as far as it fits after the turn's own pieces.
+    WithTurn,
+    Everything,
+}
+
+/// An item that a late text may bring.
+struct Candidate {
+    slot: String,
+    entry: Entry,
+    /// Its place in the slot's latest list, if it is owed. One that the turn gave stands only if it is sent.
+    owed_at: Option<usize>,
+    /// A trimmed copy that the model has.
+    shown: Option<Entry>,
+}
+
+/// The lists that a turn gives to slots, and the items that there is need to send.
+#[derive(Default)]
+struct Lists {
+    /// By slot, the entries that stay whatever is sent.
+    staying: BTreeMap<String, Vec<Entry>>,
+    candidates: Vec<Candidate>,
+}
+
+/// Assembles the pieces that `select` adds and those that are owed, and notes them as offered.
+/// `turn` gives new lists of items. `allowance` is asked only if there is something to send.
+pub fn offer(
+    tables: &Tables,
+    memory: &mut Memory,
+    turn: &Spec,
+    owed: Owed,
+    select: impl FnOnce(&mut Selection),
+    allowance: impl FnOnce() -> Allowance,
+) -> Assembly {
+    let (catalog, mut pieces) = (&tables.catalog, Vec::new());
+    let in_context = |place| memory.has_piece(catalog, place);
+    let mut selection = Selection::new(tables, &mut pieces, Some(&in_context));
+    select(&mut selection);
+    if owed != Owed::Nothing {
+        add_owed(catalog, memory, owed, &mut selection);
+    }
+    for delimiter in [UnitId::OPEN, UnitId::CLOSE] {
+        selection.add_plain(delimiter, Priority::NeverDropped, Cause::Always);
+    }
+    let lists = Lists::new(catalog, memory, turn, owed);
+    let is_news = |piece: &Piece| {
+        piece.is_kept() && !matches!(piece.place.section, Section::Open | Section::Close)
+    };
+    let allowance = match pieces.iter().any(is_news) || !lists.candidates.is_empty() {
+        true => allowance(),
+        false => Allowance::default(),
+    };
+    let items: Vec<(SlotId, Item)> = lists
+        .candidates
+        .iter()
+        .map(|candidate| candidate.item(catalog, memory))
+        .collect();
+    let late = Assembly::late(catalog, pieces, &memory.values, &items, allowance);
+    note_offered(catalog, memory, &late, lists);
+    late
+}
+
+fn add_owed(catalog: &Catalog, memory: &Memory, owed: Owed, selection: &mut Selection) {
+    let (on, off): (Vec<_>, Vec<_>) = memory.owed_modes(catalog).partition(|mode| mode.1);
+    for (unit, _) in on {
+        selection.add(unit, Priority::NeverDropped, Cause::Added);
+    }
+    let units = memory
+        .task
+        .iter()
+        .filter(|&&id| !memory.has_whole(catalog, id));
+    for (rank, &unit) in (0..).zip(units) {
+        match owed {
+            Owed::WithTurn => selection.add_owed(unit, rank),
+            _ => selection.add(unit, Priority::NeverDropped, Cause::Owed),
+        }
+    }
+    off.into_iter()
+        .for_each(|(unit, _)| selection.add_ended(unit));
+}
+
+impl Lists {
+    fn new(catalog: &Catalog, memory: &mut Memory, turn: &Spec, owed: Owed) -> Self {
+        let mut lists = Self::default();
+        for &slot in turn.slots.iter().collect::<BTreeSet<_>>() {
+            let given = turn
+                .items
+                .iter()
+                .filter(|item| item.0 == slot)
+                .map(|item| &item.1);
+            lists.add_given(catalog, memory, slot, given);
+        }
+        for (slot, items) in memory.items.iter().filter(|_| owed != Owed::Nothing) {
+            for (place, (entry, is_current)) in items.entries(&memory.seen).enumerate() {
+                if !is_current && !lists.staying.contains_key(slot) {
+                    lists.candidates.push(Candidate {
+                        slot: slot.clone(),
+                        entry: entry.clone(),
+                        owed_at: Some(place),
+                        shown: None,
+                    });
+                }
             }
-            if picks.list.is_empty()
-                && spec.items.is_empty()
-                && self.memory.pending_items.is_empty()
+        }
+        lists
+    }
+
+    /// An item is skipped only if it is the model's latest word, and the slot's latest list had it.
+    fn add_given<'a>(
+        &mut self,
+        catalog: &Catalog,
+        memory: &mut Memory,
+        id: SlotId,
+        given: impl Iterator<Item = &'a Item<'a>>,
+    ) {
+        let slot = &*catalog[catalog[id].title].name;
+        let items = memory.items.entry(slot.to_owned()).or_default();
+        items.is_untrusted = catalog[id].is_untrusted;
+        let previous: BTreeMap<Mark, (&Entry, bool)> = items
+            .entries(&memory.seen)
+            .map(|entry| (entry.0.whole, entry))
+            .collect();
+        let (staying, mut marks) = (
+            self.staying.entry(slot.to_owned()).or_default(),
+            BTreeSet::new(),
+        );
+        for item in given.filter(|item| !item.text().is_empty()) {
+            let mut entry = items.entry(
+                slot,
+                catalog.escape(item.text()).into_owned(),
+                item.priority,
+            );
+            if !marks.insert(entry.mark) {
+                continue;
+            }
+            let earlier = previous.get(&entry.mark);
+            entry.since = earlier.map_or(entry.since, |earlier| earlier.0.since);
+            match earlier
+                .filter(|earlier| earlier.1)
+                .map(|earlier| earlier.0.clone())
             {
-                return Ok(Rendered::empty(tables));
-            }
-            let (items, digests) = self.unsent_items(&spec.items);
-            let late = self.frame(picks, &items, &self.remaining_allowance())?;
-            let slots: Vec<u32> = items.iter().map(|item| item.0).collect();
-            self.memory.pending_items.clear();
-            self.note_pending(&late, |place| (slots[place], digests[place]));
-            Ok(late)
-        })?;
-        if !late.sheet.pieces.is_empty() {
-            monitor::trace(&late);
-        }
-        Ok(late)
-    }
-
-    /// These guides and those that they require, less the committed ones, whatever the budget.
-    pub(super) fn late_for_guides(&mut self, guides: &[u32], why: Why) -> Rendered<'t> {
-        let late = with_workspace(|workspace| {
-            let picks = &mut workspace.picks;
-            picks.clear();
-            for &guide in guides {
-                picks.add_forced(self.tables, guide, why, self.memory.history().sent);
-            }
-            self.frame(picks, &[], &Allowance::default())
-        });
-        // Only items and a hard limit can fail, and there are neither.
-        let late = late.unwrap_or_else(|_| Rendered::empty(self.tables));
-        self.note_pending(&late, |_| (0, 0));
-        late
-    }
-
-    /// A part's text as the model got it.
-    pub(super) fn filled(&self, part: u32) -> String {
-        let (mut picks, mut alone) = (Picks::default(), Rendered::empty(self.tables));
-        picks.add(part, Claim::NeverDropped, Why::Named);
-        let result = alone.compose(&mut picks, &self.start.values, &[], &Allowance::default());
-        result.map(|()| alone.into_text()).unwrap_or_default()
-    }
-
-    fn frame(
-        &self,
-        picks: &mut Picks,
-        items: &[(u32, Item)],
-        allowance: &Allowance,
-    ) -> Result<Rendered<'t>, Error> {
-        let layout = &self.tables.layout;
-        picks.add(layout.open, Claim::NeverDropped, Why::Always);
-        picks.add(layout.close, Claim::NeverDropped, Why::Always);
-        let mut late = Rendered::empty(self.tables);
-        late.compose(picks, &self.start.values, items, allowance)?;
-        late.drop_empty_frame();
-        Ok(late)
-    }
-
-    /// The budget covers the system prompt and all late text, since each request carries both.
-    fn remaining_allowance(&self) -> Allowance {
-        let tables = self.tables;
-        let whole = Allowance::new(tables, self.start.max_chars, self.start.max_tokens);
-        let (system, late) = (&self.system.sheet, self.memory.spent());
-        let left = |limit: usize, system, late| limit.saturating_sub(system).saturating_sub(late);
-        let is_guide = |part: u32| tables.part(part).kind.is_guide();
-        let sent_guides = self.memory.sent.iter().filter(|entry| is_guide(entry.0));
-        let sent_guides = sent_guides.map(|entry| tables.part(entry.0).chars as usize);
-        let standing_guides = system.charged().filter(|piece| piece.kind.is_guide());
-        let standing_guides = standing_guides.map(|piece| piece.chars as usize);
-        Allowance {
-            chars: (whole.chars).map(|limit| left(limit, self.system.charged_chars(), late.chars)),
-            tokens: (whole.tokens)
-                .map(|limit| left(limit, self.system.charged_tokens(), late.tokens)),
-            guide_chars: (whole.guide_chars)
-                .map(|limit| left(limit, standing_guides.sum(), sent_guides.sum())),
-            is_hard: false,
-            pending_items: self.memory.pending_items.len(),
-        }
-    }
-
-    /// The pending items, then those of `given` that the model has not seen, with their digests.
-    fn unsent_items<'a>(&self, given: &'a [(u32, Item)]) -> (Vec<(u32, Item<'a>)>, Vec<u64>) {
-        let (mut items, mut digests) = (Vec::new(), Vec::new());
-        for pending in &self.memory.pending_items {
-            items.push((pending.slot, Item::new(pending.text.clone())));
-            digests.push(pending.digest);
-        }
-        if given.is_empty() {
-            return (items, digests);
-        }
-        let digest_of = |(slot, item): &(u32, Item)| {
-            let name = self.tables.str(self.tables.slots[*slot as usize].name);
-            digest(name.as_bytes()).rotate_left(1) ^ digest(item.text().as_bytes())
-        };
-        let mut seen: BTreeSet<u64> = self.start.items.iter().map(digest_of).collect();
-        seen.extend(&digests);
-        for entry @ (slot, item) in given {
-            let digest = digest_of(entry);
-            if !self.memory.sent_items.contains_key(&digest) && seen.insert(digest) {
-                let item = match self.escape(item.text()) {
-                    std::borrow::Cow::Borrowed(_) => Item::from(item),
-                    escaped => Item::new(escaped).priority(item.priority),
-                };
-                items.push((*slot, item));
-                digests.push(digest);
-            }
-        }
-        (items, digests)
-    }
-
-    /// Marks all that `late` holds as pending. `origin` gives an item's slot and digest.
-    fn note_pending(&mut self, late: &Rendered, origin: impl Fn(usize) -> (u32, u64)) {
-        let sheet = &late.sheet;
-        let is_content = |piece: &&Piece| match piece.kind {
-            Kind::Frame => false,
-            Kind::Slot => piece.item.is_some(),
-            _ => true,
-        };
-        let size_of = |piece: &Piece| Size {
-            chars: piece.chars as usize,
-            tokens: sheet.cost(piece).alone as usize,
-        };
-        // The first piece also bears the delimiter, the titles and the gaps.
-        let others = sheet.kept().filter(is_content).skip(1).map(size_of);
-        let others = others.fold(Size::default(), Size::plus);
-        let mut first = Some(Size {
-            chars: late.chars().saturating_sub(others.chars),
-            tokens: late.tokens().saturating_sub(others.tokens),
-        });
-        for piece in sheet.kept().filter(is_content) {
-            let size = first.take().unwrap_or_else(|| size_of(piece));
-            match piece.item.map(|place| origin(place as usize)) {
-                None => self.memory.add_pending(piece.part, size),
-                Some((slot, digest)) => self.memory.pending_items.push(PendingItem {
-                    slot,
-                    digest,
-                    text: sheet.text(piece).to_owned(),
-                    size,
+                Some(current) if current.mark == entry.mark => staying.push(current),
+                // Only state of format 1 has an item in context that was in no known list.
+                None if items.lists == 0 && memory.seen.at(entry.mark).is_some() => {
+                    staying.push(entry)
+                }
+                shown => self.candidates.push(Candidate {
+                    slot: slot.to_owned(),
+                    entry,
+                    owed_at: None,
+                    shown,
                 }),
             }
         }
     }
+}
+
+impl Candidate {
+    /// Items whose slot this build lacks, and changed variables, go into a built-in slot.
+    fn item<'a>(&'a self, catalog: &Catalog, memory: &Memory) -> (SlotId, Item<'a>) {
+        let is_untrusted = memory
+            .items
+            .get(&self.slot)
+            .is_some_and(|items| items.is_untrusted);
+        let notes = if is_untrusted {
+            SlotId::UNTRUSTED_NOTES
+        } else {
+            SlotId::NOTES
+        };
+        let slot = catalog
+            .named_slots()
+            .find(|slot| slot.1 == self.slot)
+            .map_or(notes, |slot| slot.0);
+        let mut item = Item::new(&*self.entry.text).priority(self.entry.priority);
+        item.shown = self.shown.as_ref().map_or(0, |shown| shown.text.len());
+        (slot, item)
+    }
+}
+
+fn note_offered(catalog: &Catalog, memory: &mut Memory, late: &Assembly, mut lists: Lists) {
+    let position = memory.offered.last().saturating_add(1);
+    let mut sent = BTreeMap::new();
+    for piece in late.draft.kept() {
+        let Place {
+            section,
+            unit,
+            form,
+        } = piece.place;
+        let mark = match form {
+            Form::Item(number) => {
+                let (candidate, text) = (
+                    &lists.candidates[number as usize],
+                    late.draft.text(catalog, piece),
+                );
+                let entry = Entry {
+                    text: text.to_owned(),
+                    mark: Mark::item(&candidate.slot, text),
+                    tokens: late.piece_tokens(catalog, piece),
+                    ..candidate.entry
+                };
+                sent.entry(number as usize).or_insert(entry).mark
+            }
+            Form::Label => Mark::label(catalog, section, unit),
+            _ if unit == UnitId::CLOSE => continue,
+            _ => Mark::text(catalog, &memory.values, unit),
+        };
+        memory.offered.add(mark, position, 1);
+        if section == Section::Ended {
+            let notices = memory.seen.times(mark);
+            memory
+                .modes
+                .entry(unit)
+                .and_modify(|mode| mode.old_notices = notices);
+        }
+    }
+    // A guide that is needed again is no longer a mode that was ended.
+    let is_needed = |id| {
+        late.draft.pieces.iter().any(|piece| {
+            (piece.place.unit, piece.place.form) == (id, Form::Text)
+                && matches!(piece.fate, Fate::Kept | Fate::InContext)
+        })
+    };
+    memory
+        .modes
+        .retain(|&id, mode| mode.is_on || !is_needed(id));
+    for (number, candidate) in lists.candidates.into_iter().enumerate() {
+        let Some(entry) = sent.remove(&number).or(candidate.shown) else {
+            continue;
+        };
+        match candidate.owed_at {
+            Some(place) => memory.items.entry(candidate.slot).or_default().latest[place] = entry,
+            None => lists.staying.entry(candidate.slot).or_default().push(entry),
+        }
+    }
+    for (slot, list) in lists.staying {
+        memory
+            .items
+            .entry(slot)
+            .or_default()
+            .replace(list, &memory.seen);
+    }
+    memory.update_tools(catalog, late.units(|kind| kind == Kind::Tool));
 }

@@ -1,203 +1,211 @@
-//! A conversation's saved form, which speaks of names and digests, never of ids.
+//! A conversation's saved forms, which speak of names and digests, never of ids.
 
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Conversation;
-use super::memory::{PendingItem, Size};
-use crate::request::Spec;
-use crate::tables::{Tables, digest};
-use crate::{Error, Item, Names};
+use super::items::Items;
+use super::memory::Mode;
+use super::seen::{Mark, Seen};
 
-const VERSION: u32 = 1;
+/// The format that this release writes.
+pub(super) const VERSION: u32 = 2;
 
-/// What it takes to continue a [`Conversation`]. Store it with serde, beside the history.
+/// What it takes to continue a [`Conversation`](crate::Conversation). Store it with serde, beside
+/// the history.
 ///
-/// It holds no rules. It does hold the host's variables, and its items that are in the system
-/// prompt or pending.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct State {
-    version: u32,
-    // The defaults let any other version get as far as the error that names it.
-    #[serde(default)]
-    system: System,
-    /// Guides and modules.
-    #[serde(default)]
-    guides: BTreeMap<String, Guide>,
-    /// By digest.
-    #[serde(default)]
-    items: BTreeMap<String, Size>,
-    #[serde(default)]
-    pending_items: Vec<UnansweredItem>,
+/// It holds no rules and no messages. It does hold the host's variables, the items of the system
+/// prompt, and each slot's latest items.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct State(pub(super) Format);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub(super) enum Format {
+    First(First),
+    Second(Second),
+    /// It gets as far as the error that names its version.
+    Unknown {
+        version: u32,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(super) struct Second {
+    pub version: u32,
+    pub system: System,
+    pub memory: Box<SavedMemory>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-struct System {
-    digest: String,
-    full: bool,
-    with: Vec<String>,
-    variables: BTreeMap<String, String>,
-    items: Vec<FrozenItem>,
-    max_chars: Option<usize>,
-    max_tokens: Option<usize>,
+pub(super) struct System {
+    pub digest: Mark,
+    pub full: bool,
+    pub with: Vec<String>,
+    pub variables: BTreeMap<String, String>,
+    pub items: Vec<FrozenItem>,
+    pub max_chars: Option<usize>,
+    pub max_tokens: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Guide {
-    digest: String,
-    pending: bool,
+pub(super) struct FrozenItem {
+    pub slot: String,
+    pub text: String,
+    pub priority: i32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SavedMemory {
+    /// The variables as they are now.
+    pub variables: BTreeMap<String, String>,
+    pub modes: BTreeMap<String, Mode>,
+    /// The text that each mode had.
+    pub wordings: BTreeMap<String, Mark>,
+    pub slots: BTreeMap<String, Items>,
+    pub task: Units,
+    pub turn: Units,
+    pub offered: Seen,
+    pub unanswered: BTreeSet<Mark>,
+    pub seen: Seen,
+    /// The late guides and modules that are seen, so that a later build can send those that it has changed.
+    pub seen_guides: Vec<String>,
+    /// The author's guides that are seen or offered, which tell this prompt from another.
+    pub authors_guides: Vec<String>,
+    /// The tools on demand, in the order in which they came.
+    pub tools: Vec<String>,
+    /// Of the whole list of tools. Format 1 has none.
+    pub tools_digest: Option<Mark>,
+}
+
+/// A guide and a tool can have the same name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Units {
+    pub guides: Vec<String>,
+    pub tools: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub(super) struct First {
+    pub version: u32,
+    pub system: System,
+    /// Guides and modules.
+    pub guides: BTreeMap<String, FirstGuide>,
+    pub items: BTreeMap<Mark, Size>,
+    pub pending_items: Vec<PendingItem>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct FirstGuide {
+    pub digest: Mark,
+    pub pending: bool,
     size: Size,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct FrozenItem {
-    slot: String,
-    text: String,
-    priority: i32,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct UnansweredItem {
-    slot: String,
-    text: String,
-    digest: String,
+pub(super) struct PendingItem {
+    pub slot: String,
+    pub text: String,
+    digest: Mark,
     size: Size,
 }
 
-/// Digests are text, as many JSON readers round large numbers.
-fn hex(digest: u64) -> String {
-    format!("{digest:016x}")
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Size {
+    chars: usize,
+    pub tokens: usize,
 }
 
-fn text_digest(text: &str) -> String {
-    hex(digest(text.as_bytes()))
+/// The fields of every format.
+#[derive(Default, Deserialize)]
+struct Fields {
+    version: u32,
+    #[serde(default)]
+    system: System,
+    #[serde(default)]
+    guides: BTreeMap<String, FirstGuide>,
+    #[serde(default)]
+    items: BTreeMap<Mark, Size>,
+    #[serde(default)]
+    pending_items: Vec<PendingItem>,
+    memory: Option<Box<SavedMemory>>,
 }
 
-impl<N: Names> Conversation<'_, N> {
-    /// The state to save, pending text included.
-    pub fn state(&self) -> State {
-        let (tables, start, memory) = (self.tables, &self.start, &self.memory);
-        let slot_name = |slot: u32| tables.str(tables.slots[slot as usize].name).to_owned();
-        let variable = |(id, value): &(u32, Cow<str>)| {
-            let name = tables.str(tables.variables[*id as usize].name);
-            (name.to_owned(), value.to_string())
-        };
-        let frozen = |(slot, item): &(u32, Item)| FrozenItem {
-            slot: slot_name(*slot),
-            text: item.text().to_owned(),
-            priority: item.priority,
-        };
-        let unanswered = |item: &PendingItem| UnansweredItem {
-            slot: slot_name(item.slot),
-            text: item.text.clone(),
-            digest: hex(item.digest),
-            size: item.size,
-        };
-        let mut guides = BTreeMap::new();
-        for (entries, pending) in [(&memory.sent, false), (&memory.pending, true)] {
-            for &(part, size) in entries {
-                let guide = Guide {
-                    digest: text_digest(&self.filled(part)),
-                    pending,
-                    size,
-                };
-                guides.insert(tables.part_name(part).to_owned(), guide);
-            }
-        }
-        let with = start.with.iter().map(|&id| tables.part_name(id).to_owned());
-        State {
-            version: VERSION,
-            system: System {
-                digest: text_digest(self.system.text()),
-                full: start.full == Some(true),
-                with: with.collect(),
-                variables: start.values.iter().map(variable).collect(),
-                items: start.items.iter().map(frozen).collect(),
-                max_chars: start.max_chars,
-                max_tokens: start.max_tokens,
-            },
+impl<'de> Deserialize<'de> for State {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        const NAMES: &[&str] = &[
+            "version",
+            "system",
+            "guides",
+            "items",
+            "pending_items",
+            "memory",
+        ];
+        let Fields {
+            version,
+            system,
             guides,
-            items: (memory.sent_items.iter().map(|(d, size)| (hex(*d), *size))).collect(),
-            pending_items: memory.pending_items.iter().map(unanswered).collect(),
-        }
+            items,
+            pending_items,
+            memory,
+        } = deserializer.deserialize_struct("State", NAMES, FieldsVisitor)?;
+        Ok(Self(match (version, memory) {
+            (1, _) => Format::First(First {
+                version,
+                system,
+                guides,
+                items,
+                pending_items,
+            }),
+            (VERSION, Some(memory)) => Format::Second(Second {
+                version,
+                system,
+                memory,
+            }),
+            (VERSION, None) => return Err(D::Error::missing_field("memory")),
+            _ => Format::Unknown { version },
+        }))
     }
 }
 
-impl State {
-    /// Whatever this build no longer has a name for is left out.
-    pub(super) fn open<'t, N: Names>(
-        &self,
-        tables: &'t Tables<'t>,
-        request: Spec,
-    ) -> Result<Conversation<'t, N>, Error> {
-        if self.version != VERSION {
-            return Err(Error::StateVersion {
-                found: self.version,
-                supported: VERSION,
-            });
-        }
-        let mut chat = Conversation::open(tables, self.system.spec(tables, request))?;
-        chat.system_changed = text_digest(chat.system.text()) != self.system.digest;
+/// A binary format has no names for fields, so the version must say which ones follow.
+struct FieldsVisitor;
 
-        for (name, guide) in &self.guides {
-            let part = tables.addition_id(name.as_str()).ok();
-            let Some(part) = part.filter(|&part| !chat.memory.is_standing(part)) else {
-                continue;
-            };
-            let is_current = !guide.pending && guide.digest == text_digest(&chat.filled(part));
-            match is_current {
-                true => chat.memory.sent.push((part, guide.size)),
-                false => chat.memory.pending.push((part, guide.size)),
-            }
-        }
-        let memory = &mut chat.memory;
-        memory.refresh(tables);
-        // A new build can make a guide rely on one that was never sent.
-        let sent: Vec<u32> = memory.sent.iter().map(|entry| entry.0).collect();
-        for required in sent.into_iter().flat_map(|id| tables.with_required(id)) {
-            if !memory.has(required) {
-                memory.add_pending(required, Size::default());
-            }
-        }
+impl<'de> Visitor<'de> for FieldsVisitor {
+    type Value = Fields;
 
-        let from_hex = |digest: &str| u64::from_str_radix(digest, 16).ok();
-        for (digest, size) in &self.items {
-            memory.sent_items.extend(from_hex(digest).zip(Some(*size)));
-        }
-        let pending = self.pending_items.iter().filter_map(|item| {
-            Some(PendingItem {
-                slot: tables.slot_id(item.slot.as_str()).ok()?,
-                digest: from_hex(&item.digest)?,
-                text: item.text.clone(),
-                size: item.size,
-            })
-        });
-        memory.pending_items.extend(pending);
-        Ok(chat)
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a saved conversation")
     }
-}
 
-impl System {
-    fn spec<'a>(&'a self, tables: &Tables, mut request: Spec<'a>) -> Spec<'a> {
-        let values = self.variables.iter().filter_map(|(name, value)| {
-            Some((tables.variable_id(name.as_str()).ok()?, value.into()))
-        });
-        let items = self.items.iter().filter_map(|item| {
-            let slot = tables.slot_id(item.slot.as_str()).ok()?;
-            Some((slot, Item::new(&item.text).priority(item.priority)))
-        });
-        let with = self.with.iter().map(|name| tables.addition_id(&**name));
-        request.values.extend(values);
-        Spec {
-            with: with.filter_map(Result::ok).collect(),
-            items: items.collect(),
-            full: request.full.or(Some(self.full)),
-            max_chars: request.max_chars.or(self.max_chars),
-            max_tokens: request.max_tokens.or(self.max_tokens),
-            ..request
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Fields, A::Error> {
+        Fields::deserialize(MapAccessDeserializer::new(map))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Fields, A::Error> {
+        fn next<'de, A: SeqAccess<'de>, T: Deserialize<'de>>(seq: &mut A) -> Result<T, A::Error> {
+            seq.next_element()?
+                .ok_or_else(|| A::Error::custom("the saved conversation is cut short"))
         }
+        let (seq, mut fields) = (&mut seq, Fields::default());
+        fields.version = next(seq)?;
+        match fields.version {
+            1 => {
+                (
+                    fields.system,
+                    fields.guides,
+                    fields.items,
+                    fields.pending_items,
+                ) = (next(seq)?, next(seq)?, next(seq)?, next(seq)?)
+            }
+            VERSION => (fields.system, fields.memory) = (next(seq)?, Some(next(seq)?)),
+            _ => {}
+        }
+        Ok(fields)
     }
 }

@@ -1,11 +1,15 @@
-//! Text as people type it: its normal form, its words and their stems.
+//! Text: its normal form and its words, its tokens, and cutting and escaping it.
 
 mod compatibility;
 mod compose;
+pub mod count;
+pub mod digest;
+pub mod escape;
 mod fold;
 pub mod normalize;
 pub mod pattern;
 pub mod script;
 mod simplified;
 pub mod stem;
+pub mod trim;
 pub mod words;

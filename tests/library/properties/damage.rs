@@ -117,9 +117,9 @@ proptest! {
     }
 
     #[test]
-    fn damaged_state_is_refused_or_still_guards_tools(edits in prop::collection::vec((any::<Index>(), select(JSON)), 1..4)) {
+    fn damaged_state_is_refused_or_still_guards_tools(json in select(&saved_state::FORMATS[..]), edits in prop::collection::vec((any::<Index>(), select(JSON)), 1..4)) {
         static COMPILED: std::sync::LazyLock<promptfold_build::Compiled> = std::sync::LazyLock::new(|| saved_state::build(|text| text));
-        let mut json = serde_json::from_str(saved_state::VERSION_1).unwrap();
+        let mut json = serde_json::from_str(json).unwrap();
         let mut found = Vec::new();
         leaves(&mut json, &mut found);
         for (at, with) in edits {
@@ -131,7 +131,7 @@ proptest! {
             let late = chat.turn("rain").unwrap();
             prop_assert_eq!(late.tokens(), o200k(late.text()));
             chat.commit();
-            let has_rules = chat.system().text().contains("closing price");
+            let has_rules = [chat.system(), &late].iter().any(|text| text.text().contains("closing price"));
             prop_assert_eq!(crate::conversation::held(&mut chat, &["stock_query"]).contains(&"finance"), !has_rules);
             prop_assert!(chat.tokens() >= chat.system().tokens());
         }

@@ -6,7 +6,7 @@ use super::{config, text_of};
 use crate::support::compile;
 
 const WORDS: &[&str] = &["a", "b", "ab", " ", "+", "歌", "谷"];
-const NAMES: &[&str] = &["a", "ab", "z", "A", ".", "歌"];
+const NAMES: &[&str] = &["a", "ab", "z", "Y", ".", "歌"];
 
 /// The scores of keywords and patterns are whole numbers; what is learned stays below one.
 fn hits(compiled: &promptfold_build::Compiled, query: &str) -> usize {
@@ -55,9 +55,13 @@ proptest! {
         }
         let compiled = compile(&source, &manifest, &[]);
         for name in names {
-            let answers = |(stem, is_wild): &(String, bool)| name.strip_prefix(stem).is_some_and(|rest| *is_wild || rest.is_empty() || rest.starts_with('.'));
-            let longest = entries.iter().filter(|entry| answers(entry)).map(|entry| entry.0.len()).max();
-            let wanted = entries.iter().enumerate().filter(|(_, entry)| answers(entry) && Some(entry.0.len()) == longest);
+            // The name from its start, and from after each dot.
+            let ends = std::iter::once(name.as_str()).chain(name.match_indices('.').map(|dot| &name[dot.0 + 1..]));
+            let wins = |entry: &(String, bool), end: &str| {
+                let answers = |(stem, is_wild): &&(String, bool)| end.strip_prefix(stem).is_some_and(|rest| *is_wild || rest.is_empty() || rest.starts_with('.'));
+                answers(&entry) && entries.iter().filter(answers).all(|other| other.0.len() <= entry.0.len())
+            };
+            let wanted = entries.iter().enumerate().filter(|(_, entry)| ends.clone().any(|end| wins(entry, end)));
             let wanted: Vec<String> = wanted.map(|(id, _)| format!("g{id}")).collect();
             let prompt = compiled.prompt();
             prop_assert_eq!(prompt.request().tool(&name).render().unwrap().guides().collect::<Vec<_>>(), wanted, "{}", name);

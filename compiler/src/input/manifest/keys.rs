@@ -108,7 +108,7 @@ tables! {
         /// Several stretches, each with an anchor of its own.
         #[serde(default)]
         pub segments: Vec<At<Anchor>>,
-        /// The tools that need it: a name, a prefix that ends in `*`, or `{ name, args }`.
+        /// The tools that need it: a name, in which `*` stands for anything, or `{ name, args }`.
         #[serde(default)]
         pub tools: Vec<At<TextOr<ToolEntry>>>,
         /// Guides that this one relies on, which are kept or dropped with it.
@@ -140,7 +140,7 @@ tables! {
     }
 
     pub(crate) struct ToolEntry {
-        /// The tool's name, or a prefix that ends in `*`.
+        /// The tool's name, in which `*` stands for anything.
         pub name: String,
         /// A pattern that the call's arguments must match.
         pub args: Option<Text>,
@@ -176,6 +176,8 @@ tables! {
     pub(crate) struct Index {
         /// The line above the list.
         pub title: Option<Text>,
+        /// About how many tokens the list of skills may take; 2000 by default.
+        pub skill_tokens: Option<usize>,
     }
 
     pub(crate) struct Module {
@@ -200,6 +202,9 @@ tables! {
         pub max_chars: Option<usize>,
         /// Keeps the start of an item that does not fit.
         pub trim: Option<Trim>,
+        /// Its items are data, such as attachments. A conversation puts them outside the delimiter.
+        #[serde(default)]
+        pub untrusted: bool,
     }
 
     #[serde(rename_all = "lowercase")]

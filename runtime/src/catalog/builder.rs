@@ -1,0 +1,445 @@
+//! Fills a catalogue. The compiler and `extend` both go through this.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use super::contents::{Budget, Catalog, IndexSettings, Slot};
+use super::id::{SlotId, ToolsetId, UnitId};
+use super::index;
+use super::lookup::ToolLookup;
+use super::passage::{Passage, Run, Shape};
+use super::tool::LOAD_GUIDE;
+use super::unit::{Kind, Origin, Schema, Section, Unit};
+use super::variable::{Placeholders, Variable};
+use crate::read::tools::Definition;
+use crate::text::count::tokenizer::Tokenizer;
+use crate::text::digest::digest;
+
+/// In the order of the constants of [`UnitId`].
+const BUILT_IN: [(&str, Kind, Section, &str); 13] = [
+    ("core", Kind::Core, Section::Core, ""),
+    ("tail", Kind::Tail, Section::Tail, ""),
+    ("index", Kind::Index, Section::Index, ""),
+    ("index", Kind::Index, Section::Index, ""),
+    ("loading", Kind::Frame, Section::Index, ""),
+    ("notice", Kind::Frame, Section::Index, ""),
+    ("open", Kind::Frame, Section::Open, ""),
+    ("close", Kind::Frame, Section::Close, ""),
+    (
+        "ended",
+        Kind::Frame,
+        Section::Ended,
+        "These modes are now off, and their rules above no longer apply:",
+    ),
+    (
+        "mentions",
+        Kind::Frame,
+        Section::Mentions,
+        "These are not loaded, and may help:",
+    ),
+    (
+        "new_tools",
+        Kind::Frame,
+        Section::NewTools,
+        "You can now call these tools:",
+    ),
+    (
+        "schemas",
+        Kind::Frame,
+        Section::Schemas,
+        "You can now call these tools, whose schemas follow:",
+    ),
+    (LOAD_GUIDE, Kind::Tool, Section::Schemas, ""),
+];
+
+pub struct Builder {
+    pub catalog: Catalog,
+    placeholders: Placeholders,
+}
+
+impl From<Catalog> for Builder {
+    fn from(catalog: Catalog) -> Self {
+        let placeholders = catalog
+            .variables
+            .iter()
+            .map(|variable| &*variable.placeholder);
+        Self {
+            placeholders: Placeholders::new(placeholders),
+            catalog,
+        }
+    }
+}
+
+impl Builder {
+    pub fn new(
+        budget: Budget,
+        tokenizer: Tokenizer,
+        index: IndexSettings,
+        variables: Vec<Variable>,
+    ) -> Self {
+        let unit =
+            |(name, kind, section, text)| Unit::new(name, kind, section, Passage::plain(text));
+        let mut builder = Self::from(Catalog {
+            units: BUILT_IN.into_iter().map(unit).collect(),
+            by_name: Cow::default(),
+            always: Cow::default(),
+            fixed_tools: Cow::default(),
+            tools_by_name: Cow::default(),
+            toolsets: Cow::default(),
+            lookup: ToolLookup::default(),
+            variables: variables.into(),
+            slots: Cow::default(),
+            index,
+            budget,
+            tokenizer,
+        });
+        for is_untrusted in [false, true] {
+            builder.add_slot("notes", "").is_untrusted = is_untrusted;
+        }
+        builder
+    }
+
+    pub fn unit(&mut self, id: UnitId) -> &mut Unit {
+        &mut self.catalog.units.to_mut()[id.index()]
+    }
+
+    fn add(&mut self, unit: Unit) -> UnitId {
+        self.catalog.units.to_mut().push(unit);
+        UnitId::new(self.catalog.units.len() - 1)
+    }
+
+    /// The author's text, whose placeholders are filled on each request.
+    fn authored(&mut self, text: &str) -> Passage {
+        let mut passage = Passage::plain(text.to_owned());
+        let (mut runs, mut start) = (Vec::new(), 0);
+        let literal =
+            |text: &str| (!text.is_empty()).then(|| Run::Text(text.to_owned().into(), None));
+        for (place, id) in self.placeholders.find(text) {
+            runs.extend(literal(&text[start..place.start]));
+            runs.push(Run::Variable(id));
+            self.catalog.variables.to_mut()[id.index()].uses += 1;
+            start = place.end;
+        }
+        if !runs.is_empty() {
+            runs.extend(literal(&text[start..]));
+            passage.runs = runs.into();
+            passage.shape = Shape::of(&passage.filled(&self.catalog.variables, &[]));
+        }
+        passage
+    }
+
+    /// Gives a unit this text of the author's. If it has it already, its count stays.
+    pub fn set_text(&mut self, id: UnitId, text: &str) {
+        if self.catalog[id].text.text != text {
+            let passage = self.authored(text);
+            let unit = self.unit(id);
+            (unit.text, unit.digest) = (passage, digest(text));
+        }
+    }
+
+    /// Text that is not the author's has no variables, and cannot close the delimiter.
+    /// The delimiter must be set first.
+    pub fn add_guide(
+        &mut self,
+        name: &str,
+        summary: &str,
+        text: &str,
+        origin: Origin,
+        is_manual: bool,
+    ) -> UnitId {
+        let summary = summary.split_whitespace().collect::<Vec<_>>().join(" ");
+        let escaped = |text: &str| self.catalog.escape(text).into_owned();
+        let (text, label) = match origin.is_authors() {
+            true => (self.authored(text), index::entry(name, "")),
+            false => (
+                Passage::plain(escaped(text)),
+                escaped(&index::entry(name, &summary)),
+            ),
+        };
+        let kind = if is_manual {
+            Kind::ManualGuide
+        } else {
+            Kind::Guide
+        };
+        self.add(Unit {
+            origin,
+            summary: summary.into(),
+            label: Passage::plain(label),
+            ..Unit::new(name.to_owned(), kind, Section::Guides, text)
+        })
+    }
+
+    /// `folder` is where the skill's other files are, if it has any.
+    pub fn add_skill(
+        &mut self,
+        name: &str,
+        description: &str,
+        body: &str,
+        folder: Option<&str>,
+        is_manual: bool,
+    ) -> UnitId {
+        let files = folder
+            .map(|folder| format!("\n\nThe other files of the skill {name} are in {folder}"))
+            .unwrap_or_default();
+        // A skill that is only front matter says all that it has to say there.
+        let body = if body.is_empty() { description } else { body };
+        let text = format!("{body}{files}");
+        self.add_guide(name, description, &text, Origin::Skill, is_manual)
+    }
+
+    pub fn add_module(&mut self, name: &str, text: &str, kind: Kind, is_always: bool) -> UnitId {
+        let section = if is_always {
+            Section::Modules
+        } else {
+            Section::IntentModules
+        };
+        let text = self.authored(text);
+        let id = self.add(Unit {
+            label: Passage::plain(index::entry(name, "")),
+            ..Unit::new(name.to_owned(), kind, section, text)
+        });
+        self.catalog.always.to_mut().extend(is_always.then_some(id));
+        id
+    }
+
+    /// A slot whose items are never dropped, for the caller to adjust.
+    pub fn add_slot(&mut self, name: &str, title: &str) -> &mut Slot {
+        let title = self.authored(title);
+        let title = self.add(Unit::new(
+            name.to_owned(),
+            Kind::Slot,
+            Section::Slots,
+            title,
+        ));
+        let id = SlotId::new(self.catalog.slots.len());
+        let slots = self.catalog.slots.to_mut();
+        slots.push(Slot {
+            title,
+            drop: None,
+            max_chars: None,
+            trim: None,
+            is_untrusted: false,
+        });
+        &mut slots[id.index()]
+    }
+
+    /// Adds the prompt file for full mode, given the unit that has each line. It is cut where the
+    /// owner changes, so that a guide can be left out, and blank lines go with the text above them.
+    pub fn add_source(&mut self, source: &str, owners: impl Iterator<Item = UnitId>) {
+        let (mut starts, mut offset) = (Vec::<(usize, UnitId)>::new(), 0);
+        for (line, owner) in source.split_inclusive('\n').zip(owners) {
+            if !line.trim().is_empty() && starts.last().is_none_or(|last| last.1 != owner) {
+                starts.push((if starts.is_empty() { 0 } else { offset }, owner));
+            }
+            offset += line.len();
+        }
+        if starts.is_empty() {
+            starts.push((0, UnitId::CORE));
+        }
+        let ends = starts
+            .iter()
+            .skip(1)
+            .map(|start| start.0)
+            .chain([source.len()]);
+        for (&(start, owner), end) in starts.iter().zip(ends) {
+            let mut text = self.authored(&source[start..end]);
+            // As runs, generated code can share the lines with their owner.
+            let written = std::mem::take(&mut text.text);
+            let mut runs = text.runs.into_owned();
+            runs.extend(
+                (runs.is_empty() && !written.is_empty()).then_some(Run::Text(written, None)),
+            );
+            if let Some(Run::Text(last, _)) = runs.last_mut() {
+                let length = last.trim_end_matches('\n').len();
+                let breaks = last.to_mut().split_off(length);
+                runs.push(Run::Text(breaks.into(), None));
+            }
+            text.runs = runs.into();
+            self.add(Unit {
+                owner: Some(owner),
+                ..Unit::new("source", Kind::Source, Section::Core, text)
+            });
+        }
+    }
+
+    /// `name` is what the model calls the tool. With a toolset, it is sent on demand.
+    pub fn add_tool(
+        &mut self,
+        name: &str,
+        definition: Definition,
+        toolset: Option<ToolsetId>,
+    ) -> UnitId {
+        let tool = self.tool(name, definition, toolset);
+        let id = self.add(tool);
+        self.catalog
+            .fixed_tools
+            .to_mut()
+            .extend(toolset.is_none().then_some(id));
+        id
+    }
+
+    fn tool(&self, name: &str, tool: Definition, toolset: Option<ToolsetId>) -> Unit {
+        let (quoted, about, parameters) = (
+            Value::from(name),
+            Value::from(&*tool.description),
+            &tool.parameters,
+        );
+        let mut definition = match parameters.is_empty() {
+            true => tool.built_in.clone().unwrap_or_default(),
+            false => {
+                format!(r#"{{"name":{quoted},"description":{about},"parameters":{parameters}}}"#)
+            }
+        };
+        let mut label = Passage::default();
+        if toolset.is_some() {
+            label = Passage::plain(index::entry(name, ""));
+            if let Cow::Owned(escaped) = self.catalog.escape(&definition) {
+                definition = escaped;
+            }
+        }
+        Unit {
+            summary: tool.description.into(),
+            label,
+            schema: Some(Schema {
+                original_name: tool.name.into(),
+                parameters: tool.parameters.into(),
+                strict: tool.strict,
+                is_built_in: tool.built_in.is_some(),
+                other_keys: tool.built_in.unwrap_or(tool.other_keys).into(),
+                dialect: tool.dialect,
+                toolset,
+                guides: Cow::default(),
+            }),
+            ..Unit::new(
+                name.to_owned(),
+                Kind::Tool,
+                Section::Schemas,
+                Passage::plain(definition),
+            )
+        }
+    }
+
+    /// Sets the entries of the guides' `tools`, and gives each tool of `tool_schemas` its guides.
+    /// Without that list, each name that a guide gives becomes a tool with no schema.
+    pub fn set_lookup(&mut self, lookup: ToolLookup, has_list: bool) {
+        self.catalog.lookup = lookup;
+        for id in self.catalog.fixed_tools.to_vec() {
+            let (mut guides, mut is_claimed) = (Vec::new(), false);
+            self.catalog
+                .lookup
+                .for_each_entry(&self.catalog[id].name, |entry| {
+                    guides.push(entry.guide);
+                    // A shell that one guide wants for some arguments is still there for all others.
+                    is_claimed |= entry.args.is_none();
+                });
+            if is_claimed {
+                self.set_guides(id, guides);
+            }
+        }
+        let mut named = BTreeMap::<String, Vec<UnitId>>::new();
+        for (id, guide) in self.catalog.guides().filter(|_| !has_list) {
+            for name in guide.tools.iter() {
+                named.entry(name.to_string()).or_default().push(id);
+            }
+        }
+        for (name, guides) in named {
+            let id = self.add_tool(
+                &name.clone(),
+                Definition {
+                    name,
+                    ..Definition::default()
+                },
+                None,
+            );
+            self.set_guides(id, guides);
+        }
+    }
+
+    fn set_guides(&mut self, tool: UnitId, guides: Vec<UnitId>) {
+        if let Some(schema) = &mut self.unit(tool).schema {
+            schema.guides = guides.into();
+        }
+    }
+
+    /// Derives what depends on the whole catalogue.
+    pub fn finish(mut self) -> Catalog {
+        self.link_tools();
+        self.set_text(UnitId::INDEX, &index::guides(&self.catalog));
+        self.unit(UnitId::SKILL_INDEX).text = Passage::plain(index::skills(&self.catalog));
+        let (description, parameters) = index::load_guide(&self.catalog).unwrap_or_default();
+        let load_guide = Definition {
+            name: LOAD_GUIDE.into(),
+            description: description.into(),
+            parameters,
+            ..Definition::default()
+        };
+        *self.unit(UnitId::LOAD_GUIDE) = self.tool(LOAD_GUIDE, load_guide, None);
+        self.catalog.by_name = self.sorted(|unit| unit.kind.is_guide() || unit.kind.is_module());
+        self.catalog.tools_by_name =
+            self.sorted(|unit| unit.kind == Kind::Tool && !unit.text.is_empty());
+        self.tell_names_apart();
+        self.catalog
+    }
+
+    /// A tool on demand requires the guides that list it. A tool goes with an excluded guide.
+    fn link_tools(&mut self) {
+        for id in (0..self.catalog.units.len()).map(UnitId::new) {
+            let (catalog, tool) = (&self.catalog, &self.catalog[id]);
+            if tool.kind != Kind::Tool || id == UnitId::LOAD_GUIDE {
+                continue;
+            }
+            let (mut guides, mut is_excluded) = (tool.requires.to_vec(), tool.is_excluded);
+            if !(catalog.lookup.entries.is_empty() && catalog.lookup.globs.is_empty()) {
+                for name in [Cow::Borrowed(&*tool.name), catalog.qualified_name(id)] {
+                    catalog.lookup.for_each_entry(&name, |entry| {
+                        if entry.args.is_none() && catalog[entry.guide].kind == Kind::Guide {
+                            guides.extend(catalog.with_required(entry.guide));
+                        }
+                    });
+                }
+            }
+            guides.sort_unstable();
+            guides.dedup();
+            is_excluded |= guides.iter().any(|&guide| catalog[guide].is_excluded);
+            let tool = self.unit(id);
+            tool.is_excluded = is_excluded;
+            if tool.is_on_demand() {
+                tool.requires = guides.into();
+            }
+        }
+    }
+
+    fn sorted(&self, is_wanted: fn(&Unit) -> bool) -> Cow<'static, [UnitId]> {
+        let units = self.catalog.all().filter(|(_, unit)| is_wanted(unit));
+        let mut ids: Vec<UnitId> = units.map(|(id, _)| id).collect();
+        ids.sort_by_key(|&id| &self.catalog[id].name);
+        ids.into()
+    }
+
+    /// Puts the name of a built-in part in parentheses if one of the author's parts has it too.
+    fn tell_names_apart(&mut self) {
+        let catalog = &self.catalog;
+        let slots: HashSet<&str> = catalog.named_slots().map(|slot| slot.1).collect();
+        let notes = catalog.slots[..SlotId::BUILT_IN]
+            .iter()
+            .map(|slot| slot.title);
+        let source = catalog
+            .all()
+            .filter(|(_, unit)| unit.kind == Kind::Source)
+            .map(|(id, _)| id);
+        let built_in = (0..UnitId::LOAD_GUIDE.0)
+            .map(UnitId)
+            .chain(notes)
+            .chain(source);
+        let is_taken = |name: &str| catalog.named(name).is_some() || slots.contains(name);
+        for id in built_in
+            .filter(|&id| is_taken(&catalog[id].name))
+            .collect::<Vec<_>>()
+        {
+            let unit = self.unit(id);
+            unit.name = format!("({})", unit.name).into();
+        }
+    }
+}

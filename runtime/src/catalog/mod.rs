@@ -1,0 +1,13 @@
+//! The catalogue: every unit that a prompt can send, wherever it came from.
+
+pub mod arguments;
+pub mod builder;
+pub mod contents;
+pub mod id;
+pub mod index;
+pub mod lookup;
+pub mod passage;
+pub mod pool;
+pub mod tool;
+pub mod unit;
+pub mod variable;
