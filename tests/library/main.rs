@@ -3,11 +3,13 @@
 
 mod allocation;
 mod budgets;
+mod compaction;
 mod conversation;
 mod counting;
 mod cuts;
 mod faults;
 mod files;
+mod gate;
 mod generated;
 mod matching;
 mod monitor;
