@@ -1,6 +1,7 @@
 //! Seeded properties on random input. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer or a
 //! different run of them, which is how the project fuzzes.
 
+mod conversations;
 mod cuts;
 mod damage;
 mod matching;
