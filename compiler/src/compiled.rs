@@ -4,21 +4,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
-use promptfold::Prompt;
 use promptfold::private::Tables;
+use promptfold::{Error, Extension, OwnedPrompt, Prompt};
 
 use crate::diagnostic::{Diagnostic, Faults, Reporter};
 use crate::file::File;
 use crate::ir::{Example, Ir};
 use crate::resolve::examples::Labels;
 use crate::verify::CheckOutcome;
-use crate::{advice, emit, lower};
+use crate::{advice, emit, lower, verify};
 
 /// A prompt that has passed every check. It owns the same tables that generated code holds.
 #[derive(Clone, Debug)]
 pub struct Compiled {
     pub(crate) ir: Arc<Ir>,
     pub(crate) tables: Arc<Tables>,
+    /// What `extended` has made of the tables.
+    pub(crate) extended: Option<OwnedPrompt>,
     pub(crate) checks: Vec<CheckOutcome>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
@@ -26,7 +28,23 @@ pub struct Compiled {
 impl Compiled {
     /// The prompt, which takes names as text.
     pub fn prompt(&self) -> Prompt<'_> {
-        Prompt::new(&self.tables)
+        (self.extended.as_ref()).map_or_else(|| Prompt::new(&*self.tables), OwnedPrompt::by_name)
+    }
+
+    /// The same, with what `add` gives its prompt at run time. The generated code stays as it is,
+    /// and the checks are played again without being judged.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Extension::build`].
+    pub fn extended(&self, add: impl FnOnce(Extension) -> Extension) -> Result<Self, Error> {
+        let prompt = add(self.prompt().extend()).build()?;
+        let unheard = &mut Reporter::new(&self.ir.manifest);
+        Ok(Self {
+            checks: verify::run_checks(&self.ir, &prompt.by_name(), unheard),
+            extended: Some(prompt),
+            ..self.clone()
+        })
     }
 
     /// The generated code, which expects the runtime crate under the name `rt`.
@@ -74,14 +92,26 @@ impl Compiled {
         file: &Arc<File>,
     ) -> Result<(Vec<Example>, Vec<Diagnostic>), Faults> {
         let mut report = Reporter::new(&self.ir.manifest);
-        let examples = Labels::new(&self.ir.guides, &self.ir.intents).read(file, &mut report);
+        let prompt = self.prompt();
+        let classes: Vec<&str> = prompt
+            .tables()
+            .classes
+            .iter()
+            .map(|class| &*class.name)
+            .collect();
+        let examples =
+            Labels::new(&self.ir.guides, &self.ir.intents, &classes).read(file, &mut report);
         Ok((examples, report.finish()?))
     }
 
-    /// The same prompt with its router trained on these examples alone. The checks are not run again.
+    /// The same prompt with its router trained on these examples alone. It is not extended, and the
+    /// checks are not run again.
     #[must_use]
     pub fn retrained<'a>(&self, examples: impl IntoIterator<Item = &'a Example>) -> Self {
-        let mut retrained = self.clone();
+        let mut retrained = Self {
+            extended: None,
+            ..self.clone()
+        };
         Arc::make_mut(&mut retrained.tables).router = lower::routing::router(&self.ir, examples);
         retrained
     }

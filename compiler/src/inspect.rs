@@ -89,15 +89,17 @@ impl Compiled {
         &self.ir.source.tail.text
     }
 
-    /// The source, then the core, modules, index, guides and tail in the order of rendering.
+    /// The source, then the core, modules, index, guides and tail in the order of rendering,
+    /// then each toolset as one part.
     /// Variables are at their defaults, or as written.
     pub fn sizes(&self) -> Vec<PartSize> {
-        let catalog = &self.tables.catalog;
+        let prompt = self.prompt();
+        let catalog = &prompt.tables().catalog;
         let is_shown = |kind| !matches!(kind, Kind::Frame | Kind::Slot | Kind::Tool);
         let mut units: Vec<_> = catalog
             .units
             .iter()
-            .filter(|unit| is_shown(unit.kind))
+            .filter(|unit| is_shown(unit.kind) && !unit.is_excluded)
             .collect();
         units.sort_by_key(|unit| (unit.kind != Kind::Source, unit.section));
         let parts = units.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
@@ -113,7 +115,24 @@ impl Compiled {
                 .map(|unit| unit.text.shape.chars as usize)
                 .sum(),
         });
+        let toolsets = catalog.toolsets.iter().map(|toolset| {
+            let tools = toolset
+                .tools
+                .iter()
+                .map(|&id| &catalog[id])
+                .filter(|tool| !tool.is_excluded);
+            PartSize {
+                name: toolset.name.to_string(),
+                kind: Kind::Tool,
+                tokens: tools
+                    .clone()
+                    .map(|tool| catalog.cost(&tool.text).alone as usize)
+                    .sum(),
+                chars: tools.map(|tool| tool.text.shape.chars as usize).sum(),
+            }
+        });
         sizes
+            .chain(toolsets)
             .filter(|part| part.chars > 0 || part.kind == Kind::Core)
             .collect()
     }

@@ -51,7 +51,7 @@ fn compile(files: Files) -> Result<Compiled, Faults> {
     let slices = slice::cut(&input, report).ok_or_else(|| report.take_faults())?;
     let ir = resolve::check(input, slices, report)?;
 
-    let (catalog, classes) = lower::catalog::lower(&ir);
+    let (catalog, classes) = lower::catalog::lower(&ir, report);
     // Training needs no tokenizer, so it runs while that loads and counts.
     let (router, catalog) = in_parallel(
         || lower::routing::router(&ir, &ir.examples),
@@ -60,6 +60,7 @@ fn compile(files: Files) -> Result<Compiled, Faults> {
     let mut compiled = Compiled {
         ir: Arc::new(ir),
         tables: Arc::new(Tables::new(catalog, classes, router)),
+        extended: None,
         checks: Vec::new(),
         warnings: Vec::new(),
     };

@@ -31,6 +31,8 @@ pub enum Error {
     Excluded {
         /// Its name.
         name: String,
+        /// The guide that requires it, if that is the cause.
+        required_by: Option<String>,
     },
     /// The input is past one of the [`limits`](crate::limits).
     TooMuchInput {
@@ -69,7 +71,10 @@ impl fmt::Display for Error {
                     _ => write!(f, "the names are: {}", known.join(", ")),
                 }
             }
-            Self::Excluded { name } => write!(f, "`{name}` is needed, but it is excluded"),
+            Self::Excluded { name, required_by } => match required_by {
+                Some(guide) => write!(f, "`{name}` cannot be excluded, as `{guide}` requires it"),
+                None => write!(f, "`{name}` is excluded"),
+            },
             Self::TooMuchInput { what, size, limit } => {
                 write!(f, "{size} {what} are over the limit of {limit}")
             }
@@ -86,3 +91,19 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// A skill, a guide or a tool that [`Extension::build`](crate::Extension::build) left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Its file, or the name that it or its toolset was given under.
+    pub place: String,
+    /// The cause, on one line.
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.place.escape_debug(), self.message)
+    }
+}

@@ -1,11 +1,13 @@
-//! What a query selects, with the router's reasons.
+//! What a query selects, with the router's reasons, and what it finds as a search.
 
 use crate::assemble::assembly::{Assembly, Purpose};
 use crate::assemble::piece::{Piece, Priority};
+use crate::assemble::select::Selection;
 use crate::assemble::spec::{Selector, Spec};
 use crate::catalog::id::UnitId;
 use crate::catalog::unit::Kind;
 use crate::error::Error;
+use crate::limits;
 use crate::route::router::{Answer, Stance};
 use crate::tables::Tables;
 
@@ -91,4 +93,48 @@ pub(crate) fn route<'t>(tables: &'t Tables, query: &str) -> Result<Route<'t>, Er
         is_unreadable,
         intents: intents.collect(),
     })
+}
+
+/// How many results a search gives.
+const RESULTS: usize = 10;
+
+/// A guide, a skill or a tool that a search found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Found<'t> {
+    /// [`Kind::Guide`] or [`Kind::Tool`].
+    pub kind: Kind,
+    /// Its name.
+    pub name: &'t str,
+    /// Ranks the results. It is not a probability.
+    pub score: f32,
+}
+
+pub(crate) fn search<'t>(tables: &'t Tables, query: &str) -> Result<Vec<Found<'t>>, Error> {
+    limits::check("bytes of query", query.len(), limits::QUERY_BYTES)?;
+    let ranked =
+        Selection::new(tables, &mut Vec::new(), None)
+            .add_query(query, Stance::Search, |routing| routing.ranked());
+    let mut results: Vec<Found> = Vec::new();
+    for (class, score, _) in ranked {
+        for unit in tables
+            .class(class)
+            .units
+            .iter()
+            .map(|&id| &tables.catalog[id])
+        {
+            let (kind, name) = (unit.kind, &*unit.name);
+            let is_new = results
+                .iter()
+                .all(|found| (found.kind, found.name) != (kind, name));
+            if matches!(kind, Kind::Guide | Kind::Tool)
+                && !unit.is_excluded
+                && is_new
+                && results.len() < RESULTS
+            {
+                results.push(Found { kind, name, score });
+            }
+        }
+    }
+    Ok(results)
 }

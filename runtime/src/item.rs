@@ -41,7 +41,7 @@ impl<'a> Item<'a> {
     }
 }
 
-fn trim_blank_lines(text: &str) -> &str {
+pub(crate) fn trim_blank_lines(text: &str) -> &str {
     const BREAKS: [char; 2] = ['\n', '\r'];
     let first = text.len() - text.trim_start().len();
     if first == text.len() {

@@ -32,6 +32,8 @@ mod route;
 #[allow(missing_docs)]
 mod tables;
 
+mod classes;
+
 mod assemble;
 mod explain;
 mod monitor;
@@ -40,6 +42,8 @@ pub mod request;
 
 mod conversation;
 mod prompt;
+
+mod extend;
 pub mod provider;
 
 #[doc(hidden)]
@@ -55,8 +59,9 @@ pub use conversation::chat::{Conversation, OwnedConversation};
 pub use conversation::gate::{Gate, Held, Loaded, Miss, ToolCall};
 pub use conversation::history::Message;
 pub use conversation::state::State;
-pub use error::Error;
-pub use explain::{IntentScore, Route};
+pub use error::{Error, Problem};
+pub use explain::{Found, IntentScore, Route};
+pub use extend::Extension;
 pub use item::Item;
 pub use monitor::{Monitor, Record, Totals};
 pub use names::{Addition, ByName, Key, Names, Takes};

@@ -8,6 +8,7 @@ pub use crate::catalog::passage::{Passage, Run, Shape};
 pub use crate::catalog::pool::Pool;
 pub use crate::catalog::unit::{Kind, Origin, Schema, Section, Unit};
 pub use crate::catalog::variable::{Placeholders, Variable};
+pub use crate::classes::{describe, toolset_classes};
 pub use crate::learned;
 pub use crate::names::{Generated, KeyRef, Sealed};
 #[cfg(feature = "skills")]

@@ -3,11 +3,12 @@
 use std::marker::PhantomData;
 
 use crate::assemble::assembly::Assembly;
-use crate::assemble::rendered::Rendered;
+use crate::assemble::rendered::{Rendered, tools};
 use crate::catalog::contents::Budget;
+use crate::catalog::tool::Tool;
 use crate::catalog::unit::{Kind, Origin};
-use crate::error::Error;
-use crate::explain::{self, Route};
+use crate::error::{Error, Problem};
+use crate::explain::{self, Found, Route};
 use crate::item::Item;
 use crate::limits;
 use crate::names::{ByName, Names};
@@ -128,6 +129,54 @@ impl<'t, N: Names, H: Handle> Prompt<'t, N, H> {
         explain::route(self.tables.lend(), query)
     }
 
+    /// The ten guides, skills and tools that fit these words best, best first.
+    ///
+    /// # Errors
+    ///
+    /// If the query is past the [`limits`].
+    pub fn search<'h, 'n>(&'h self, query: &str) -> Result<Vec<Found<'n>>, Error>
+    where
+        H: Lends<'h, 'n>,
+    {
+        explain::search(self.tables.lend(), query)
+    }
+
+    /// Every tool that has a definition: those of `tool_schemas`, then those on demand.
+    pub fn tools<'h, 'n>(&'h self) -> impl Iterator<Item = Tool<'n>> + use<'n, N, H>
+    where
+        H: Lends<'h, 'n>,
+    {
+        let catalog = &self.tables.catalog;
+        let fixed = catalog
+            .fixed_tools
+            .iter()
+            .copied()
+            .filter(|&id| !catalog[id].is_excluded && !catalog[id].text.is_empty());
+        tools(
+            self.tables.lend(),
+            fixed.chain(catalog.on_demand_tools()).collect(),
+        )
+    }
+
+    /// The tool that the model calls by this name. It knows its toolset and its name there.
+    pub fn tool<'h, 'n>(&'h self, name: &str) -> Option<Tool<'n>>
+    where
+        H: Lends<'h, 'n>,
+    {
+        let catalog = &self.tables.lend().catalog;
+        Tool::new(
+            catalog,
+            catalog
+                .tool_named(name)
+                .filter(|&id| !catalog[id].is_excluded)?,
+        )
+    }
+
+    /// The skills, guides and tools that [`extend`](Self::extend) left out, and why.
+    pub fn problems(&self) -> &[Problem] {
+        &self.tables.problems
+    }
+
     /// Counts an item now, so that no request that takes it by reference counts it again.
     pub fn counted<'a>(&self, item: impl Into<Item<'a>>) -> Item<'a> {
         let (mut item, tokenizer) = (item.into(), &self.tables.catalog.tokenizer);
@@ -154,20 +203,23 @@ impl<'t, N: Names, H: Handle> Prompt<'t, N, H> {
         H: Lends<'h, 'n>,
     {
         let catalog = &self.tables.lend().catalog;
-        catalog.guides().map(|(_, guide)| GuideInfo {
-            name: &guide.name,
-            summary: &guide.summary,
-            text: &guide.text.text,
-            tokens: catalog.cost(&guide.text).alone as usize,
-            tools: guide.tools.iter().map(|name| &**name).collect(),
-            requires: guide
-                .requires
-                .iter()
-                .map(|&id| &*catalog[id].name)
-                .collect(),
-            manual: guide.kind == Kind::ManualGuide,
-            origin: guide.origin,
-        })
+        let guides = catalog.guides().map(|(_, guide)| guide);
+        guides
+            .filter(|guide| guide.origin != Origin::Server)
+            .map(|guide| GuideInfo {
+                name: &guide.name,
+                summary: &guide.summary,
+                text: &guide.text.text,
+                tokens: catalog.cost(&guide.text).alone as usize,
+                tools: guide.tools.iter().map(|name| &**name).collect(),
+                requires: guide
+                    .requires
+                    .iter()
+                    .map(|&id| &*catalog[id].name)
+                    .collect(),
+                manual: guide.kind == Kind::ManualGuide,
+                origin: guide.origin,
+            })
     }
 
     /// The prompt file as written: variables are not filled.

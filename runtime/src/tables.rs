@@ -5,9 +5,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::catalog::contents::Catalog;
-use crate::catalog::id::UnitId;
+use crate::catalog::id::{ToolsetId, UnitId};
+use crate::error::Problem;
 use crate::route::class::ClassId;
 use crate::route::router::Router;
+use crate::text::digest::digest;
 
 /// The tables of a prompt. Generated code holds them in a `static`.
 #[derive(Clone, Debug)]
@@ -18,8 +20,12 @@ pub struct Tables {
     /// Sorted by name, then by id.
     pub classes_by_name: Cow<'static, [ClassId]>,
     pub router: Router,
-    /// For an extended prompt, the address of the compiled tables, whose ids it keeps.
-    pub base: Option<usize>,
+    /// A digest of every name that has an id.
+    pub identity: u64,
+    /// That of the compiled prompt, whose ids an extended one keeps.
+    pub base: u64,
+    /// What `extend` left out.
+    pub problems: Vec<Problem>,
 }
 
 /// What the router tells apart: an intent, a skill or a tool.
@@ -28,18 +34,31 @@ pub struct Class {
     pub name: Cow<'static, str>,
     /// What it brings.
     pub units: Cow<'static, [UnitId]>,
+    /// For a toolset's own class, which brings nothing itself and stands before those of its tools.
+    pub toolset: Option<ToolsetId>,
 }
 
 impl Tables {
     pub fn new(catalog: Catalog, classes: Vec<Class>, router: Router) -> Self {
         let mut by_name: Vec<ClassId> = (0..classes.len()).map(ClassId::new).collect();
         by_name.sort_by_key(|id| &classes[id.index()].name);
+        let names = catalog
+            .units
+            .iter()
+            .map(|unit| &unit.name)
+            .chain(catalog.variables.iter().map(|variable| &variable.name));
+        let names = names.chain(classes.iter().map(|class| &class.name));
+        let identity = names.fold(0_u64, |identity, name| {
+            digest(identity.to_le_bytes()) ^ digest(&**name)
+        });
         Self {
             catalog,
             classes: classes.into(),
             classes_by_name: by_name.into(),
             router,
-            base: None,
+            identity,
+            base: identity,
+            problems: Vec::new(),
         }
     }
 
@@ -61,7 +80,7 @@ impl Tables {
 
     /// Whether ids from `other` mean the same here.
     pub fn shares_ids_of(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || self.base == Some(std::ptr::from_ref(other).addr())
+        other.identity == self.identity || other.identity == self.base
     }
 }
 

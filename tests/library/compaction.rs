@@ -77,7 +77,7 @@ fn a_mode_outlives_compaction_and_holds_every_tool_until_it_is_back() {
     assert!(
         matches!(chat.before_tools([("clock", "{}")]), Gate::Hold(held) if guides(&held.rules) == ["plan_mode"])
     );
-    assert_eq!(guides(&chat.turn("go on").unwrap()), ["plan_mode"]);
+    assert_eq!(guides(&chat.turn("hello").unwrap()), ["plan_mode"]);
 }
 
 #[test]

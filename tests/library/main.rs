@@ -7,6 +7,7 @@ mod compaction;
 mod conversation;
 mod counting;
 mod cuts;
+mod extending;
 mod faults;
 mod files;
 mod gate;
@@ -20,6 +21,7 @@ mod selecting;
 mod slicing;
 mod support;
 mod tools;
+mod toolsets;
 mod variables;
 
 mod sample {

@@ -1,7 +1,7 @@
 //! The typed layer: an enum for each kind of name.
 
 use proc_macro2::{Literal, TokenStream};
-use promptfold::private::{Catalog, Tables, Unit, UnitId};
+use promptfold::private::{Catalog, Origin, Tables, Unit, UnitId};
 use quote::{format_ident, quote};
 
 use super::pool::Pool;
@@ -43,7 +43,10 @@ fn unit<'a>(catalog: &Catalog, (id, unit): (UnitId, &'a Unit)) -> Variant<'a> {
 /// The first `intents` classes are intents.
 pub(super) fn all(tables: &Tables, intents: usize, pool: &Pool) -> TokenStream {
     let catalog = &tables.catalog;
-    let guides = catalog.guides().map(|guide| unit(catalog, guide));
+    let guides = catalog
+        .guides()
+        .filter(|guide| guide.1.origin != Origin::Server)
+        .map(|guide| unit(catalog, guide));
     let modules = catalog
         .all()
         .filter(|(_, unit)| unit.kind.is_module())

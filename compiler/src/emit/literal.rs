@@ -93,7 +93,7 @@ emit_by_debug!(UnitId VariableId ToolsetId ClassId RuleId PatternId; Dialect Rul
 
 emit_structs! {
     Budget { max_chars, max_tokens, guide_chars, max_guides, warn_tokens }
-    Class { name, units }
+    Class { name, units, toolset }
     Edge { key, inflections, rule }
     PatternSet { steps, streams, assertions, range_starts, range_lists, stream_lists }
     Phrases { edges, buckets }

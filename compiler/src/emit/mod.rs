@@ -29,7 +29,9 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
         classes,
         classes_by_name,
         router,
-        base: _,
+        identity,
+        base,
+        problems: _,
     } = tables;
     let catalog = catalog_value(ir, catalog, pool);
     let [classes, classes_by_name, router] = [
@@ -57,7 +59,9 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
                 classes: #classes,
                 classes_by_name: #classes_by_name,
                 router: #router,
-                base: None,
+                identity: #identity,
+                base: #base,
+                problems: ::std::vec::Vec::new(),
             };
             rt::Prompt::new(&TABLES)
         };

@@ -31,6 +31,8 @@ pub(crate) struct Input {
     /// Modules and examples, by the path that the manifest gives.
     pub texts: HashMap<String, Arc<File>>,
     pub tools: Option<tool_list::ToolList>,
+    /// In the order of the manifest's.
+    pub toolsets: Vec<Option<tool_list::ToolList>>,
     pub tokenizer: tokenizer::Choice,
     /// Every path that was read, the manifest first.
     pub paths: Vec<PathBuf>,
@@ -50,7 +52,10 @@ pub(crate) fn read(mut files: Files, report: &mut Reporter) -> Option<Input> {
         .filter_map(|name| Some((name.value.clone(), files.text(name, report)?)))
         .collect();
     let tools = (manifest.tool_schemas.as_ref())
-        .and_then(|name| tool_list::read(files.text(name, report)?, report));
+        .and_then(|name| tool_list::read(files.text(name, report)?, false, report));
+    let toolsets = (manifest.toolsets.values())
+        .map(|toolset| tool_list::read(files.text(&toolset.file, report)?, true, report))
+        .collect();
     Some(Input {
         tokenizer: tokenizer::choose(&manifest, &mut files, report),
         source: source.filter(|_| is_usable)?,
@@ -60,6 +65,7 @@ pub(crate) fn read(mut files: Files, report: &mut Reporter) -> Option<Input> {
         manifest,
         texts,
         tools,
+        toolsets,
     })
 }
 
@@ -72,7 +78,9 @@ fn source(
     if let Some(name) = &manifest.source {
         return files.text(name, report);
     }
-    let has_guides = !manifest.skills.0.is_empty() || !manifest.guides.is_empty();
+    let has_guides = !manifest.skills.0.is_empty()
+        || !manifest.guides.is_empty()
+        || !manifest.toolsets.is_empty();
     if !has_guides || manifest.anchors().next().is_some() || !manifest.keep.is_empty() {
         (report.error(&(0..0), "the key `source` is missing"))
             .help("name the prompt file, as in `source = \"prompt.md\"`");

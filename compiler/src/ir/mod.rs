@@ -39,6 +39,7 @@ pub(crate) struct Ir {
     pub examples: Vec<Example>,
     /// The tools of `tool_schemas`.
     pub tools: Option<ToolList>,
+    pub toolsets: Vec<Toolset>,
     pub tokenizer: Choice,
     pub budget: Budget,
     pub settings: Settings,
@@ -67,6 +68,17 @@ pub(crate) struct Guide {
 pub(crate) struct ToolEntry {
     pub name: Text,
     pub args: Option<Pattern>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Toolset {
+    pub name: Text,
+    pub summary: String,
+    pub list: ToolList,
+    /// Every guide that its tools rely on, directly or not.
+    pub requires: Vec<GuideId>,
+    pub keywords: Vec<String>,
+    pub examples: Vec<String>,
 }
 
 #[derive(Debug)]

@@ -2,12 +2,13 @@
 
 use promptfold::private::{self as rt, Builder, Catalog, Class, Kind, Origin, ToolEntry, UnitId};
 
+use crate::diagnostic::Reporter;
 use crate::ir::{Guide, Ir};
 use crate::slice::Owner;
 use crate::{input, pattern};
 
-/// The catalogue, with a class for each intent. Nothing is counted yet.
-pub(crate) fn lower(ir: &Ir) -> (Catalog, Vec<Class>) {
+/// The catalogue, with a class for each intent, then for each toolset and its tools. Nothing is counted yet.
+pub(crate) fn lower(ir: &Ir, report: &mut Reporter) -> (Catalog, Vec<Class>) {
     let mut builder = builder(ir);
     let guides = add_guides(&mut builder, ir);
     let mut modules = Vec::new();
@@ -34,6 +35,24 @@ pub(crate) fn lower(ir: &Ir) -> (Catalog, Vec<Class>) {
     });
     builder.add_source(ir.source.file.text(), owners);
     add_tools(&mut builder, ir, &guides);
+    for toolset in &ir.toolsets {
+        let (list, requires) = (
+            &toolset.list,
+            toolset.requires.iter().map(|guide| guides[guide.0]),
+        );
+        for problem in builder.add_toolset(
+            &toolset.name,
+            &toolset.summary,
+            list.tools.clone(),
+            &list.instructions,
+            requires.collect(),
+        ) {
+            report
+                .fault(problem.message)
+                .at(&list.file, problem.span, "");
+        }
+    }
+    let catalog = builder.finish();
 
     let classes = ir.intents.iter().map(|intent| {
         let guides = intent.guides.iter().map(|guide| guides[guide.0]);
@@ -42,9 +61,11 @@ pub(crate) fn lower(ir: &Ir) -> (Catalog, Vec<Class>) {
             units: guides
                 .chain(intent.modules.iter().map(|module| modules[module.0]))
                 .collect(),
+            toolset: None,
         }
     });
-    (builder.finish(), classes.collect())
+    let classes = classes.chain(rt::toolset_classes(&catalog, 0)).collect();
+    (catalog, classes)
 }
 
 fn builder(ir: &Ir) -> Builder {

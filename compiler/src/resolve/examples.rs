@@ -39,7 +39,8 @@ pub(crate) struct Labels<'a> {
 }
 
 impl<'a> Labels<'a> {
-    pub fn new(guides: &'a [Guide], intents: &'a [Intent]) -> Self {
+    /// `others` are labels that stand for themselves, such as the names of tools.
+    pub fn new(guides: &'a [Guide], intents: &'a [Intent], others: &[&'a str]) -> Self {
         // A guide stands for the intent that brings the least beside it, and names it earliest.
         let mut mappings = Vec::new();
         for intent in intents {
@@ -54,7 +55,8 @@ impl<'a> Labels<'a> {
             }));
         }
         mappings.sort_unstable();
-        let mut exact: HashMap<_, _> = mappings.iter().rev().map(|it| (it.1, it.2)).collect();
+        let mut exact: HashMap<_, _> = others.iter().map(|&name| (name, name)).collect();
+        exact.extend(mappings.iter().rev().map(|it| (it.1, it.2)));
         exact.extend(
             intents
                 .iter()

@@ -9,7 +9,7 @@ use crate::file::{At, Text};
 use crate::ids::GuideId;
 use crate::input::manifest::{self, TextOr};
 use crate::input::tool_list::ToolList;
-use crate::ir::{Guide, ToolEntry, ToolNames};
+use crate::ir::{Guide, ToolEntry, ToolNames, Toolset};
 use crate::limits;
 use crate::outline::parse_tag;
 use crate::slice::CutGuide;
@@ -117,8 +117,13 @@ fn tool(entry: &At<TextOr<manifest::ToolEntry>>, report: &mut Reporter) -> Optio
 
 /// Reports each tool of a guide that is not in `tool_schemas`. An entry with a `*` or a server's prefix
 /// may be meant for tools that come at run time.
-pub(super) fn check_tools(guides: &[Guide], list: Option<&ToolList>, report: &mut Reporter) {
-    let Some(ToolList { file, tools }) = list else {
+pub(super) fn check_tools(
+    guides: &[Guide],
+    list: Option<&ToolList>,
+    toolsets: &[Toolset],
+    report: &mut Reporter,
+) {
+    let Some(ToolList { file, tools, .. }) = list else {
         return;
     };
     let entries: Vec<&Text> = guides
@@ -131,7 +136,8 @@ pub(super) fn check_tools(guides: &[Guide], list: Option<&ToolList>, report: &mu
         .iter()
         .map(|name| name.contains('*') || name.starts_with("mcp__"))
         .collect();
-    let names = tools.iter().map(|tool| tool.name.as_str());
+    let on_demand = toolsets.iter().flat_map(|toolset| &toolset.list.tools);
+    let names = tools.iter().chain(on_demand).map(|tool| tool.name.as_str());
     names
         .clone()
         .flat_map(|name| lookup.answering(name))

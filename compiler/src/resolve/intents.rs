@@ -92,7 +92,7 @@ fn guide_names<'a>(
 }
 
 /// Once each. A phrase of invisible characters counts as blank.
-fn phrases(what: &str, written: &[Text], report: &mut Reporter) -> Vec<String> {
+pub(super) fn phrases(what: &str, written: &[Text], report: &mut Reporter) -> Vec<String> {
     let usable = written.iter().filter(|text| {
         let visible = if normalize(text).is_empty() {
             ""

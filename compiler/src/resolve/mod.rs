@@ -8,6 +8,7 @@ pub(crate) mod names;
 mod pattern;
 mod settings;
 pub(crate) mod templates;
+mod toolsets;
 pub(crate) mod variables;
 
 use crate::diagnostic::{Faults, Reporter, quoted};
@@ -19,17 +20,22 @@ use crate::slice::{Excerpt, Slices};
 const DEFAULT_SLOT_DROP: u32 = 80;
 
 /// Fails if this stage or an earlier one reported a fault.
-pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Result<Ir, Faults> {
-    let manifest = &input.manifest;
+pub(crate) fn check(mut input: Input, slices: Slices, report: &mut Reporter) -> Result<Ir, Faults> {
+    let (lists, manifest) = (std::mem::take(&mut input.toolsets), &input.manifest);
     let guides = guides::resolve(slices.guides, report);
     names::check(manifest, &guides, report);
-    guides::check_tools(&guides, input.tools.as_ref(), report);
+    let toolsets = toolsets::resolve(manifest, lists, &guides, report);
+    guides::check_tools(&guides, input.tools.as_ref(), &toolsets, report);
     let intents = intents::resolve(manifest, &guides, report);
     let ir = Ir {
         modules: modules(&input, report),
         slots: slots(&input),
         variables: variables::resolve(manifest, report),
-        examples: examples::resolve(&input, &examples::Labels::new(&guides, &intents), report),
+        examples: examples::resolve(
+            &input,
+            &examples::Labels::new(&guides, &intents, &[]),
+            report,
+        ),
         checks: checks::resolve(manifest, &guides, &intents, report),
         budget: settings::budget(manifest, report),
         settings: settings::resolve(manifest, report),
@@ -38,6 +44,7 @@ pub(crate) fn check(input: Input, slices: Slices, report: &mut Reporter) -> Resu
         tools: input.tools,
         tokenizer: input.tokenizer,
         source: slices.source,
+        toolsets,
         guides,
         intents,
         warnings: Vec::new(),

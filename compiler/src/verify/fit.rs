@@ -37,7 +37,13 @@ pub(super) fn check(ir: &Ir, prompt: &Prompt, report: &mut Reporter) -> bool {
         report.error(&limit.span, message).help(help);
         return key != "max_chars";
     }
-    for name in ir.guides.iter().map(|guide| &guide.name) {
+    // A skill that does not fit is mentioned, and can be loaded.
+    for name in ir
+        .guides
+        .iter()
+        .filter(|guide| !guide.is_skill())
+        .map(|guide| &guide.name)
+    {
         let Ok(with_guide) = least.clone().with(name.as_str()).render() else {
             continue;
         };

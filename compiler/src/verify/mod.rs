@@ -21,6 +21,10 @@ pub(crate) fn run(ir: &Ir, prompt: &Prompt, report: &mut Reporter) -> Vec<CheckO
     if !fit::check(ir, prompt, report) {
         return Vec::new();
     }
+    run_checks(ir, prompt, report)
+}
+
+pub(crate) fn run_checks(ir: &Ir, prompt: &Prompt, report: &mut Reporter) -> Vec<CheckOutcome> {
     let run = |check| checks::run(ir, prompt, check, report);
     ir.checks.iter().filter_map(run).collect()
 }

@@ -30,7 +30,7 @@ pub enum Reason<'t> {
     RequiredBy(&'t str),
     /// The index, since no guide was selected.
     NoGuide,
-    /// The index, since a guide or an overview was dropped.
+    /// The index or a mention, since a guide or an overview was dropped.
     Fallback,
     /// The host supplied it.
     Host,

@@ -15,6 +15,9 @@ use crate::item::Item;
 use crate::text::count::seams::Seams;
 use crate::text::trim;
 
+/// The most skills that one result mentions.
+const MENTIONS: usize = 5;
+
 /// Decides each piece's fate. Returns whether never-dropped text alone is over the token limit.
 #[inline]
 pub fn apply(
@@ -48,6 +51,19 @@ fn wants_index(pieces: &[Piece], index: &Piece) -> bool {
         || (!has_overview && (index.cause == Cause::NoGuide || pieces.iter().any(is_lost)))
 }
 
+/// A skill that was chosen is mentioned only if it was lost.
+fn wants_mention(pieces: &[Piece], mention: &Piece) -> bool {
+    let is_lost = |piece: &Piece| {
+        piece.kind.is_guide()
+            && piece.place.unit == mention.place.unit
+            && matches!(piece.fate, Fate::Dropped(_))
+    };
+    let mentions = pieces
+        .iter()
+        .filter(|piece| piece.kind == Kind::Mention && piece.is_kept());
+    mentions.count() < MENTIONS && (mention.cause != Cause::Fallback || pieces.iter().any(is_lost))
+}
+
 /// The common case, in which nothing has to be weighed against anything else.
 #[inline]
 fn keep_all(catalog: &Catalog, draft: &mut Draft, allowance: Allowance) -> bool {
@@ -59,6 +75,8 @@ fn keep_all(catalog: &Catalog, draft: &mut Draft, allowance: Allowance) -> bool 
             guide_chars += piece.shape.chars as usize;
         } else if piece.kind == Kind::Index && !wants_index(&draft.pieces, piece) {
             draft.pieces[number].fate = Fate::Unneeded;
+        } else if piece.kind == Kind::Mention {
+            return false;
         }
     }
     let measure = Measure { catalog, draft };
@@ -197,6 +215,7 @@ impl<'a> Admission<'a> {
             let piece = &self.draft.pieces[number];
             if piece.is_kept()
                 || is_lost(piece)
+                || (piece.kind == Kind::Mention && !wants_mention(&self.draft.pieces, piece))
                 || (piece.kind == Kind::Index && !wants_index(&self.draft.pieces, piece))
             {
                 continue;

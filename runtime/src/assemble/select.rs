@@ -195,11 +195,15 @@ impl<'a> Selection<'a> {
                     piece.place.unit == unit && matches!(piece.cause, Cause::Class(_))
                 };
                 if answer == Answer::Mention {
-                    self.mention(unit, rank, Cause::Class(class));
+                    self.mention(unit, self.guides + rank, Cause::Class(class));
                 } else if self.catalog()[unit].kind == Kind::Tool
                     || !self.pieces.iter().any(is_chosen)
                 {
                     self.add_chosen(unit, rank, Cause::Class(class));
+                    // A skill that does not fit is mentioned in its place.
+                    if !self.catalog()[unit].origin.is_authors() {
+                        self.mention(unit, rank, Cause::Fallback);
+                    }
                 }
             }
         }
@@ -297,7 +301,11 @@ impl<'a> Selection<'a> {
         if !spec.is_full() {
             self.add_plain(UnitId::CORE, Priority::NeverDropped, Cause::Always);
         }
-        for &module in catalog.always.iter() {
+        for &module in catalog
+            .always
+            .iter()
+            .filter(|&&id| !catalog[id].is_excluded)
+        {
             self.add_plain(
                 module,
                 Priority::new(catalog[module].drop, 0),

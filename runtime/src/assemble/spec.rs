@@ -68,7 +68,10 @@ impl Spec<'_> {
             .find(|&&id| catalog[id].is_excluded)
         {
             let name = catalog[id].name.to_string();
-            return Err(Error::Excluded { name });
+            return Err(Error::Excluded {
+                name,
+                required_by: None,
+            });
         }
         let bytes = self.items.iter().map(|(_, item)| item.text.len()).sum();
         limits::check("slot items", self.items.len(), limits::ITEMS)?;

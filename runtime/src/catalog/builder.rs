@@ -1,19 +1,15 @@
 //! Fills a catalogue. The compiler and `extend` both go through this.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
-
-use serde_json::Value;
 
 use super::contents::{Budget, Catalog, IndexSettings, Slot};
-use super::id::{SlotId, ToolsetId, UnitId};
+use super::id::{SlotId, UnitId};
 use super::index;
 use super::lookup::ToolLookup;
 use super::passage::{Passage, Run, Shape};
 use super::tool::LOAD_GUIDE;
-use super::unit::{Kind, Origin, Schema, Section, Unit};
+use super::unit::{Kind, Origin, Section, Unit};
 use super::variable::{Placeholders, Variable};
-use crate::read::tools::Definition;
 use crate::text::count::tokenizer::Tokenizer;
 use crate::text::digest::digest;
 
@@ -105,7 +101,7 @@ impl Builder {
         &mut self.catalog.units.to_mut()[id.index()]
     }
 
-    fn add(&mut self, unit: Unit) -> UnitId {
+    pub(super) fn add(&mut self, unit: Unit) -> UnitId {
         self.catalog.units.to_mut().push(unit);
         UnitId::new(self.catalog.units.len() - 1)
     }
@@ -149,7 +145,7 @@ impl Builder {
         origin: Origin,
         is_manual: bool,
     ) -> UnitId {
-        let summary = summary.split_whitespace().collect::<Vec<_>>().join(" ");
+        let summary = index::one_line(summary);
         let escaped = |text: &str| self.catalog.escape(text).into_owned();
         let (text, label) = match origin.is_authors() {
             true => (self.authored(text), index::entry(name, "")),
@@ -261,185 +257,6 @@ impl Builder {
                 owner: Some(owner),
                 ..Unit::new("source", Kind::Source, Section::Core, text)
             });
-        }
-    }
-
-    /// `name` is what the model calls the tool. With a toolset, it is sent on demand.
-    pub fn add_tool(
-        &mut self,
-        name: &str,
-        definition: Definition,
-        toolset: Option<ToolsetId>,
-    ) -> UnitId {
-        let tool = self.tool(name, definition, toolset);
-        let id = self.add(tool);
-        self.catalog
-            .fixed_tools
-            .to_mut()
-            .extend(toolset.is_none().then_some(id));
-        id
-    }
-
-    fn tool(&self, name: &str, tool: Definition, toolset: Option<ToolsetId>) -> Unit {
-        let (quoted, about, parameters) = (
-            Value::from(name),
-            Value::from(&*tool.description),
-            &tool.parameters,
-        );
-        let mut definition = match parameters.is_empty() {
-            true => tool.built_in.clone().unwrap_or_default(),
-            false => {
-                format!(r#"{{"name":{quoted},"description":{about},"parameters":{parameters}}}"#)
-            }
-        };
-        let mut label = Passage::default();
-        if toolset.is_some() {
-            label = Passage::plain(index::entry(name, ""));
-            if let Cow::Owned(escaped) = self.catalog.escape(&definition) {
-                definition = escaped;
-            }
-        }
-        Unit {
-            summary: tool.description.into(),
-            label,
-            schema: Some(Schema {
-                original_name: tool.name.into(),
-                parameters: tool.parameters.into(),
-                strict: tool.strict,
-                is_built_in: tool.built_in.is_some(),
-                other_keys: tool.built_in.unwrap_or(tool.other_keys).into(),
-                dialect: tool.dialect,
-                toolset,
-                guides: Cow::default(),
-            }),
-            ..Unit::new(
-                name.to_owned(),
-                Kind::Tool,
-                Section::Schemas,
-                Passage::plain(definition),
-            )
-        }
-    }
-
-    /// Sets the entries of the guides' `tools`, and gives each tool of `tool_schemas` its guides.
-    /// Without that list, each name that a guide gives becomes a tool with no schema.
-    pub fn set_lookup(&mut self, lookup: ToolLookup, has_list: bool) {
-        self.catalog.lookup = lookup;
-        for id in self.catalog.fixed_tools.to_vec() {
-            let (mut guides, mut is_claimed) = (Vec::new(), false);
-            self.catalog
-                .lookup
-                .for_each_entry(&self.catalog[id].name, |entry| {
-                    guides.push(entry.guide);
-                    // A shell that one guide wants for some arguments is still there for all others.
-                    is_claimed |= entry.args.is_none();
-                });
-            if is_claimed {
-                self.set_guides(id, guides);
-            }
-        }
-        let mut named = BTreeMap::<String, Vec<UnitId>>::new();
-        for (id, guide) in self.catalog.guides().filter(|_| !has_list) {
-            for name in guide.tools.iter() {
-                named.entry(name.to_string()).or_default().push(id);
-            }
-        }
-        for (name, guides) in named {
-            let id = self.add_tool(
-                &name.clone(),
-                Definition {
-                    name,
-                    ..Definition::default()
-                },
-                None,
-            );
-            self.set_guides(id, guides);
-        }
-    }
-
-    fn set_guides(&mut self, tool: UnitId, guides: Vec<UnitId>) {
-        if let Some(schema) = &mut self.unit(tool).schema {
-            schema.guides = guides.into();
-        }
-    }
-
-    /// Derives what depends on the whole catalogue.
-    pub fn finish(mut self) -> Catalog {
-        self.link_tools();
-        self.set_text(UnitId::INDEX, &index::guides(&self.catalog));
-        self.unit(UnitId::SKILL_INDEX).text = Passage::plain(index::skills(&self.catalog));
-        let (description, parameters) = index::load_guide(&self.catalog).unwrap_or_default();
-        let load_guide = Definition {
-            name: LOAD_GUIDE.into(),
-            description: description.into(),
-            parameters,
-            ..Definition::default()
-        };
-        *self.unit(UnitId::LOAD_GUIDE) = self.tool(LOAD_GUIDE, load_guide, None);
-        self.catalog.by_name = self.sorted(|unit| unit.kind.is_guide() || unit.kind.is_module());
-        self.catalog.tools_by_name =
-            self.sorted(|unit| unit.kind == Kind::Tool && !unit.text.is_empty());
-        self.tell_names_apart();
-        self.catalog
-    }
-
-    /// A tool on demand requires the guides that list it. A tool goes with an excluded guide.
-    fn link_tools(&mut self) {
-        for id in (0..self.catalog.units.len()).map(UnitId::new) {
-            let (catalog, tool) = (&self.catalog, &self.catalog[id]);
-            if tool.kind != Kind::Tool || id == UnitId::LOAD_GUIDE {
-                continue;
-            }
-            let (mut guides, mut is_excluded) = (tool.requires.to_vec(), tool.is_excluded);
-            if !(catalog.lookup.entries.is_empty() && catalog.lookup.globs.is_empty()) {
-                for name in [Cow::Borrowed(&*tool.name), catalog.qualified_name(id)] {
-                    catalog.lookup.for_each_entry(&name, |entry| {
-                        if entry.args.is_none() && catalog[entry.guide].kind == Kind::Guide {
-                            guides.extend(catalog.with_required(entry.guide));
-                        }
-                    });
-                }
-            }
-            guides.sort_unstable();
-            guides.dedup();
-            is_excluded |= guides.iter().any(|&guide| catalog[guide].is_excluded);
-            let tool = self.unit(id);
-            tool.is_excluded = is_excluded;
-            if tool.is_on_demand() {
-                tool.requires = guides.into();
-            }
-        }
-    }
-
-    fn sorted(&self, is_wanted: fn(&Unit) -> bool) -> Cow<'static, [UnitId]> {
-        let units = self.catalog.all().filter(|(_, unit)| is_wanted(unit));
-        let mut ids: Vec<UnitId> = units.map(|(id, _)| id).collect();
-        ids.sort_by_key(|&id| &self.catalog[id].name);
-        ids.into()
-    }
-
-    /// Puts the name of a built-in part in parentheses if one of the author's parts has it too.
-    fn tell_names_apart(&mut self) {
-        let catalog = &self.catalog;
-        let slots: HashSet<&str> = catalog.named_slots().map(|slot| slot.1).collect();
-        let notes = catalog.slots[..SlotId::BUILT_IN]
-            .iter()
-            .map(|slot| slot.title);
-        let source = catalog
-            .all()
-            .filter(|(_, unit)| unit.kind == Kind::Source)
-            .map(|(id, _)| id);
-        let built_in = (0..UnitId::LOAD_GUIDE.0)
-            .map(UnitId)
-            .chain(notes)
-            .chain(source);
-        let is_taken = |name: &str| catalog.named(name).is_some() || slots.contains(name);
-        for id in built_in
-            .filter(|&id| is_taken(&catalog[id].name))
-            .collect::<Vec<_>>()
-        {
-            let unit = self.unit(id);
-            unit.name = format!("({})", unit.name).into();
         }
     }
 }

@@ -5,10 +5,16 @@ use serde_json::Value;
 use super::contents::Catalog;
 use super::unit::Unit;
 
+/// A toolset with no summary shows this many of its names.
+const SAMPLE_TOOLS: usize = 6;
 const SKILLS_TITLE: &str = "These tools and skills can be loaded too:";
 const LOADS_BY_NAME: &str = "Loads the rules for one topic of the system prompt's list. Call it before you act on a topic whose rules are not yet in the conversation.";
 const LOADS_BY_NEED: &str = "Loads rules, a skill or tools that are not yet in the conversation. Call it before you act on a listed topic, and when no tool that you have fits the task.";
 const NEED_PARAMETERS: &str = r#"{"type":"object","properties":{"name":{"type":"string","description":"A name from the system prompt's lists, or a few words on what you need"}},"required":["name"],"additionalProperties":false}"#;
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 /// An entry of a list.
 pub fn entry(name: &str, summary: &str) -> String {
@@ -43,10 +49,28 @@ pub fn skills(catalog: &Catalog) -> String {
         let tools = toolset
             .tools
             .iter()
-            .filter(|&&id| !catalog[id].is_excluded)
-            .count();
-        let name = format!("{} ({tools} tools)", toolset.name);
-        entries.extend((tools > 0).then(|| entry(&name, &toolset.summary)));
+            .map(|&id| &catalog[id])
+            .filter(|tool| !tool.is_excluded);
+        let names: Vec<&str> = tools.map(|tool| &*tool.name).collect();
+        let samples = || {
+            names
+                .iter()
+                .step_by(names.len().div_ceil(SAMPLE_TOOLS))
+                .copied()
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        if !names.is_empty() {
+            let summary = if toolset.summary.is_empty() {
+                format!("such as {}", samples())
+            } else {
+                toolset.summary.to_string()
+            };
+            entries.push(entry(
+                &format!("{} ({} tools)", toolset.name, names.len()),
+                &summary,
+            ));
+        }
     }
     let rest = |count: usize| format!("- {count} skills that are not listed");
     let mut unlisted = loadable(catalog, false).count();

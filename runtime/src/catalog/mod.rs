@@ -3,11 +3,13 @@
 pub mod arguments;
 pub mod builder;
 pub mod contents;
+mod finish;
 pub mod id;
 pub mod index;
 pub mod lookup;
 pub mod passage;
 pub mod pool;
 pub mod tool;
+mod toolsets;
 pub mod unit;
 pub mod variable;

@@ -192,7 +192,10 @@ fn modes(tables: &Tables, saved: &SavedMemory) -> Result<BTreeMap<UnitId, Mode>,
     for (name, &mode) in &saved.modes {
         match names::addition(tables, KeyRef::Name(name)) {
             Ok(id) if mode.is_on && tables.catalog[id].is_excluded => {
-                return Err(Error::Excluded { name: name.clone() });
+                return Err(Error::Excluded {
+                    name: name.clone(),
+                    required_by: None,
+                });
             }
             Ok(id) => _ = modes.insert(id, mode),
             Err(unknown) if mode.is_on => return Err(*unknown),

@@ -185,6 +185,17 @@ impl Routing<'_> {
         false
     }
 
+    /// Every class with some evidence, best first, with its score and its answer.
+    pub fn ranked(&self) -> Vec<(ClassId, f32, Answer)> {
+        let verdicts = (0..).map(ClassId).zip(&self.scratch.verdicts);
+        let mut ranked: Vec<_> = verdicts
+            .map(|(class, it)| (class, it.score, answer(it)))
+            .collect();
+        ranked.retain(|class| class.1 > 0.0);
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked
+    }
+
     /// Every class with some evidence, best first.
     pub fn explain<'t>(&mut self, router: &'t Router) -> Vec<Evidence<'t>> {
         let Scratch {

@@ -39,6 +39,9 @@ tables! {
         pub tail: OneOrMany<At<Anchor>>,
         /// A JSON tool list in OpenAI's, Anthropic's or MCP's shape.
         pub tool_schemas: Option<Text>,
+        /// Tools that are sent only when a request needs them.
+        #[serde(default)]
+        pub toolsets: Named<Toolset>,
         /// The limits on each request.
         #[serde(default)]
         pub budget: Budget,
@@ -144,6 +147,22 @@ tables! {
         pub name: String,
         /// A pattern that the call's arguments must match.
         pub args: Option<Text>,
+    }
+
+    pub(crate) struct Toolset {
+        /// A JSON tool list, in any provider's shape or MCP's.
+        pub file: Text,
+        /// Its line in the index.
+        pub summary: Option<Text>,
+        /// Guides that come with any of its tools.
+        #[serde(default)]
+        pub requires: Vec<Text>,
+        /// Words or phrases that always bring some of its tools.
+        #[serde(default)]
+        pub keywords: Vec<Text>,
+        /// Queries that need it.
+        #[serde(default)]
+        pub examples: Vec<Text>,
     }
 
     pub(crate) struct Intent {
