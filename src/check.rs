@@ -1,11 +1,11 @@
 //! `check`: the build's checks, advice, and a table of sizes.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
-use promptfold::Kind;
+use promptfold::{Kind, Origin};
 use promptfold_build::{Advice, Compiled, Diagnostic, PartSize, printable};
 use serde_json::{Value, json};
 
@@ -50,6 +50,13 @@ pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()
         false => write_table(compiled, out)?,
     }
     let denied = advice.iter().filter(|warning| warning.is_error()).count();
+    let left_out = compiled.prompt().problems().len();
+    let denied = denied
+        + if args.deny.iter().any(|name| name == EVERY_KIND) {
+            left_out
+        } else {
+            0
+        };
     ensure!(denied == 0, "denied warnings: {denied}");
     Ok(())
 }
@@ -72,12 +79,12 @@ fn as_json(compiled: &Compiled, advice: &[Diagnostic]) -> Value {
     let titles = titles(compiled);
     let guides = prompt.guides().map(|guide| {
         json!({ "name": guide.name, "text": guide.text, "tokens": guide.tokens, "tools": guide.tools,
-                "requires": guide.requires, "manual": guide.manual,
+                "requires": guide.requires, "manual": guide.manual, "origin": format!("{:?}", guide.origin).to_lowercase(),
                 "titles": titles.get(guide.name).map_or(&[][..], Vec::as_slice) })
     });
     let sizes = compiled.sizes().into_iter();
     let sizes =
-        sizes.map(|part| json!({ "name": part.name, "tokens": part.tokens, "chars": part.chars }));
+        sizes.map(|part| json!({ "name": part.name, "kind": format!("{:?}", part.kind), "tokens": part.tokens, "chars": part.chars }));
     let early = compiled.early_variables().into_iter().map(|variable| {
         json!({ "name": variable.name, "part": variable.part,
                 "tokens_before": variable.tokens_before, "tokens_after": variable.tokens_after })
@@ -88,6 +95,8 @@ fn as_json(compiled: &Compiled, advice: &[Diagnostic]) -> Value {
         "core": { "text": core, "tokens": prompt.tables().catalog.tokenizer.count(core) },
         "tail": compiled.tail(),
         "guides": guides.collect::<Value>(),
+        "tools": prompt.tools().map(|tool| json!({ "name": tool.name, "original_name": tool.original_name, "toolset": tool.toolset, "tokens": tool.tokens })).collect::<Value>(),
+        "problems": prompt.problems().iter().map(ToString::to_string).collect::<Value>(),
         "sizes": sizes.collect::<Value>(),
         "early_variables": early.collect::<Value>(),
         "warnings": warnings.collect::<Value>(),
@@ -101,9 +110,17 @@ fn write_table(compiled: &Compiled, out: &mut Out) -> std::io::Result<()> {
         .into_iter()
         .partition(|part| part.kind == Kind::Source);
     let whole = source.iter().map(|part| part.tokens).sum();
+    let prompt = compiled.prompt();
+    let skills: HashSet<&str> = prompt
+        .guides()
+        .filter(|guide| guide.origin == Origin::Skill)
+        .map(|guide| guide.name)
+        .collect();
     let mut table = Table::new(["part", "kind", ">chars", ">tokens", ">of source"]);
     for part in parts.into_iter().chain(source) {
         let kind = match part.kind {
+            Kind::Guide if skills.contains(&*part.name) => "skill",
+            Kind::Tool => "toolset",
             Kind::Guide => "guide",
             Kind::ManualGuide => "manual guide",
             Kind::Module => "module",

@@ -1,11 +1,8 @@
 //! The commands. Each keeps its own arguments in its module.
 
-use std::path::PathBuf;
-
-use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
-use crate::{check, diff, eval, history, init, render, replay, report, route};
+use crate::{check, diff, eval, history, init, render, replay, report, route, search, subject};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,18 +16,11 @@ Exit status: 0 for success, 1 for a fault in the prompt or the request, 2 for wr
 #[derive(Parser)]
 #[command(name = "promptfold", version, after_help = EXAMPLES)]
 pub struct Cli {
-    /// The prompt's manifest [default: the embedded sample, except for diff and history]
-    #[arg(
-        short,
-        long,
-        global = true,
-        value_name = "MANIFEST",
-        display_order = 100
-    )]
-    pub manifest: Option<PathBuf>,
     /// Print the result as JSON
     #[arg(long, global = true, display_order = 100)]
     pub json: bool,
+    #[command(flatten)]
+    pub subject: subject::Args,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -43,9 +33,11 @@ pub enum Command {
     Render(render::Args),
     /// Show which guides a query selects, and why
     Route(route::Args),
+    /// List the guides and tools that fit some words best
+    Search(search::Args),
     /// Measure the router on labelled queries
     Eval(eval::Args),
-    /// Compare guide coverage and billed tokens over recorded conversations
+    /// Compare coverage and billed tokens over recorded conversations
     Replay(replay::Args),
     /// Draft a manifest for an existing prompt
     Init(init::Args),
@@ -64,18 +56,4 @@ pub enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
-}
-
-/// Wrong usage that the parser cannot see, as it involves a global option.
-pub fn wrong_usage(message: &str) -> clap::Error {
-    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n"))
-}
-
-/// Parses a number that is finite and not negative.
-pub fn amount(text: &str) -> Result<f64, String> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|n: &f64| n.is_finite() && *n >= 0.0);
-    number.ok_or_else(|| "expected a number from 0".to_owned())
 }

@@ -1,5 +1,6 @@
 //! The `promptfold` command line.
 
+mod arguments;
 mod check;
 mod cli;
 mod diff;
@@ -15,6 +16,7 @@ mod replay;
 mod report;
 mod revision;
 mod route;
+mod search;
 mod subject;
 
 use std::io::Write;
@@ -45,17 +47,18 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli, out: &mut Out) -> anyhow::Result<()> {
-    let subject = Subject::new(cli.manifest.clone());
+    let subject = Subject::new(&cli.subject)?;
     match &cli.command {
         Command::Check(args) => check::run(&subject.compile()?, args, out),
         Command::Render(args) => subject.with_prompt(|prompt| render::run(prompt, args, out)),
         Command::Route(args) => subject.with_prompt(|prompt| route::run(prompt, args, out)),
-        Command::Eval(args) => eval::run(&subject.compile()?, args, out),
+        Command::Search(args) => subject.with_prompt(|prompt| search::run(prompt, args, out)),
+        Command::Eval(args) => eval::run(&subject, args, out),
         Command::Replay(args) => subject.with_prompt(|prompt| replay::run(prompt, args, out)),
         Command::Init(args) => init::run(args, out),
         Command::Report(args) => report::run(&subject.compile()?, args, out),
-        Command::Diff(args) => diff::run(subject.manifest_for("diff")?, args, out),
-        Command::History(args) => history::run(subject.manifest_for("history")?, args, out),
+        Command::Diff(args) => diff::run(&subject, args, out),
+        Command::History(args) => history::run(&subject, args, out),
         Command::Schema => Ok(writeln!(out, "{}", promptfold_build::json_schema())?),
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.

@@ -21,6 +21,7 @@ pub enum PartKind {
     Index,
     Guide,
     Module,
+    Toolset,
     /// A conversation's delimiter and notices, or a slot's title.
     Frame,
 }
@@ -31,6 +32,7 @@ impl PartId {
             Kind::Core => PartKind::Core,
             Kind::Tail => PartKind::Tail,
             Kind::Index => PartKind::Index,
+            Kind::Tool => PartKind::Toolset,
             kind if kind.is_guide() => PartKind::Guide,
             kind if kind.is_module() => PartKind::Module,
             _ => PartKind::Frame,

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
-use promptfold::{ByName, Error, Kind, Part, Prompt, Reason, Rendered, Request};
+use promptfold::{ByName, Error, Kind, Part, Prompt, Rendered, Request};
 use promptfold_build::File;
 use serde_json::{Value, json};
 
+use crate::arguments::pair;
 use crate::output::{self, Out, Table};
 
 const EXAMPLES: &str = "\
@@ -55,13 +56,6 @@ pub struct Args {
     /// Replace the manifest's max_tokens
     #[arg(long, value_name = "N")]
     max_tokens: Option<usize>,
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text
-        .split_once('=')
-        .ok_or("expected a name, `=` and a value")?;
-    Ok((name.to_owned(), value.to_owned()))
 }
 
 fn scored(text: &str) -> Result<(String, f32), &'static str> {
@@ -132,24 +126,29 @@ fn select<'t, 'r>(request: Request<'t, 'r, ByName>, args: &'r Args) -> Request<'
 }
 
 fn reason(part: &Part) -> String {
-    let (kept, all) = (
-        part.items().filter(|item| *item == Reason::Host).count(),
-        part.items().count(),
-    );
-    match (part.kind(), part.trimmed()) {
-        (Kind::Slot, 0) => format!("{}; {kept} of {all} items", part.reason()),
-        (Kind::Slot, trimmed) => format!(
-            "{}; {kept} of {all} items, {trimmed} trimmed",
-            part.reason()
-        ),
-        _ => part.reason().to_string(),
+    let mut reason = part.reason().to_string();
+    if part.kind() == Kind::Slot {
+        let (dropped, all): (Vec<String>, _) = (
+            part.dropped_items()
+                .map(|place| format!("#{place}"))
+                .collect(),
+            part.items().count(),
+        );
+        reason += &format!("; {} of {all} items", all - dropped.len());
+        if part.trimmed() > 0 {
+            reason += &format!(", {} trimmed", part.trimmed());
+        }
+        if !dropped.is_empty() {
+            reason += &format!("; dropped {}", dropped.join(" "));
+        }
     }
+    reason
 }
 
 fn as_json(rendered: &Rendered) -> Value {
     let parts = rendered.parts().map(|part| {
         json!({ "name": part.name(), "kind": format!("{:?}", part.kind()), "tokens": part.tokens(),
-                "chars": part.chars(), "kept": part.kept(), "reason": reason(&part) })
+                "chars": part.chars(), "kept": part.kept(), "dropped_items": part.dropped_items().collect::<Value>(), "reason": reason(&part) })
     });
     json!({
         "text": rendered.text(),
@@ -158,8 +157,10 @@ fn as_json(rendered: &Rendered) -> Value {
         "estimated_tokens": rendered.estimated_tokens(),
         "over_budget": rendered.is_over_budget(),
         "guides": rendered.guides().collect::<Value>(),
+        "mentions": rendered.mentions().collect::<Value>(),
         "parts": parts.collect::<Value>(),
         "tools": rendered.tools().map(|tool| tool.name).collect::<Value>(),
+        "new_tools": rendered.new_tools().map(|tool| tool.name).collect::<Value>(),
         "tool_tokens": rendered.tool_tokens(),
     })
 }
@@ -178,7 +179,7 @@ fn account(rendered: &Rendered) -> String {
     let mut size = format!("{} characters", rendered.chars());
     if rendered.estimated_tokens() != rendered.tokens() {
         size += &format!(
-            ", {} tokens with the safety factor",
+            ", {} tokens against max_tokens",
             rendered.estimated_tokens()
         );
     }

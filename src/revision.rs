@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use crate::git::{Entry, Repository};
 use crate::output;
+use crate::subject::Subject;
 
 /// Why a revision has no sizes.
 #[derive(Clone, Debug, Serialize)]
@@ -55,16 +56,18 @@ pub struct Revision {
 }
 
 /// A manifest in a repository.
-pub struct Tracked {
+pub struct Tracked<'a> {
+    subject: &'a Subject<'a>,
     pub repository: Repository,
     manifest: PathBuf,
     told_of: RefCell<BTreeSet<PathBuf>>,
 }
 
-impl Tracked {
-    pub fn find(manifest: &Path) -> anyhow::Result<Self> {
+impl<'a> Tracked<'a> {
+    pub fn find(manifest: &Path, subject: &'a Subject) -> anyhow::Result<Self> {
         let (repository, manifest) = Repository::holding(manifest)?;
         Ok(Self {
+            subject,
             repository,
             manifest,
             told_of: RefCell::default(),
@@ -89,7 +92,12 @@ impl Tracked {
                 false => Mark::NoManifest,
             }
         });
-        let files = tree.files.into_inner();
+        let extend = |compiled| {
+            self.subject
+                .extend(compiled)
+                .map_err(|error| Mark::DoesNotCompile(vec![error.to_string()]))
+        };
+        let (compiled, files) = (compiled.and_then(extend), tree.files.into_inner());
         (tree.git_failure.into_inner()).map_or(Ok(Revision { compiled, files }), Err)
     }
 
@@ -114,7 +122,7 @@ impl Tracked {
 
 /// The files of one commit, and what came of asking for them.
 struct AtCommit<'a> {
-    tracked: &'a Tracked,
+    tracked: &'a Tracked<'a>,
     commit: &'a str,
     files: RefCell<BTreeSet<String>>,
     git_failure: RefCell<Option<anyhow::Error>>,

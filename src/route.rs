@@ -1,13 +1,12 @@
 //! `route`: which guides a query selects, and why.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 
-use anyhow::Context;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use promptfold::{IntentScore, Prompt, Route, limits};
+use promptfold::{IntentScore, Prompt, Route};
 use promptfold_build::printable;
 use serde::Serialize;
 
+use crate::arguments::answer_queries;
 use crate::output::{Out, Table};
 
 const EXAMPLES: &str = "\
@@ -27,6 +26,9 @@ pub struct Args {
 #[derive(Serialize)]
 struct Choice<'a> {
     guides: &'a [&'a str],
+    mentions: &'a [&'a str],
+    tools: &'a [&'a str],
+    unreadable: bool,
     intents: Vec<Intent<'a>>,
 }
 
@@ -40,40 +42,9 @@ struct Intent<'a> {
 }
 
 pub fn run(prompt: &Prompt, args: &Args, out: &mut Out) -> anyhow::Result<()> {
-    if let Some(query) = &args.query {
-        return Ok(write(&prompt.route(query)?, out)?);
-    }
-    let decoded = DecodeReaderBytesBuilder::new()
-        .utf8_passthru(true)
-        .strip_bom(true)
-        .build(io::stdin());
-    let mut input = BufReader::new(decoded);
-    let mut line = String::new();
-    for number in 1_u64.. {
-        line.clear();
-        let place = || format!("line {number} of stdin");
-        // Enough to see that a line is too long, without holding all of it.
-        let mut limited = input.by_ref().take(limits::QUERY_BYTES as u64 + 3);
-        if out.is_closed || limited.read_line(&mut line).with_context(place)? == 0 {
-            break;
-        }
-        let query = line.trim_end_matches('\n').trim_end_matches('\r');
-        let route = prompt.route(query).with_context(place)?;
-        if !out.is_json {
-            writeln!(
-                out,
-                "{}query: {}",
-                if number > 1 { "\n" } else { "" },
-                printable(query)
-            )?;
-        }
-        write(&route, out)?;
-        // Whoever is typing, or waiting at the other end of a pipe, gets the answer now.
-        if input.buffer().is_empty() {
-            out.flush()?;
-        }
-    }
-    Ok(())
+    answer_queries(args.query.as_deref(), out, |query, out| {
+        Ok(write(&prompt.route(query)?, out)?)
+    })
 }
 
 fn because(intent: &IntentScore) -> Vec<String> {
@@ -102,12 +73,26 @@ fn write(route: &Route, out: &mut Out) -> io::Result<()> {
     if out.is_json {
         return out.json(&Choice {
             guides: &route.guides,
+            mentions: &route.mentions,
+            tools: &route.tools,
+            unreadable: route.is_unreadable,
             intents: intents.collect(),
         });
     }
     match route.guides.is_empty() {
         true => writeln!(out, "guides: none, so the index is sent")?,
         false => writeln!(out, "guides: {}", printable(&route.guides.join(", ")))?,
+    }
+    if route.is_unreadable {
+        writeln!(
+            out,
+            "the router cannot read the query, so a request gets every guide that fits"
+        )?;
+    }
+    for (what, names) in [("mentions", &route.mentions), ("tools", &route.tools)] {
+        if !names.is_empty() {
+            writeln!(out, "{what}: {}", printable(&names.join(", ")))?;
+        }
     }
     let (selected, short): (Vec<_>, Vec<_>) = intents.partition(|intent| intent.selected);
     let mut table = Table::new(["intent", ">score", "", "because"]);

@@ -1,24 +1,111 @@
-//! The prompt that a command works on: the one that `-m` names, or the embedded sample.
+//! The prompt that a command works on: the one that `-m` names or the embedded sample, with what
+//! the other options add to it.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
-use promptfold::Prompt;
-use promptfold_build::{Compiled, Faults};
+use anyhow::anyhow;
+use include_dir::{Dir, include_dir};
+use promptfold::private::skills::FileTree;
+use promptfold::{Extension, Prompt};
+use promptfold_build::{Compiled, File, printable};
 
-use crate::cli::wrong_usage;
+use crate::arguments::{pair, wrong_usage};
+use crate::output;
 
 mod sample {
     promptfold::include_prompt!("assistant");
 }
 
-pub struct Subject {
+#[derive(clap::Args)]
+#[group(id = "subject")]
+#[command(next_help_heading = "The prompt")]
+pub struct Args {
+    /// Its manifest [default: the embedded sample, except for diff and history]
+    #[arg(short, long, global = true, value_name = "MANIFEST")]
     manifest: Option<PathBuf>,
+    /// Add a folder of Agent Skills
+    #[arg(long, global = true, value_name = "DIR")]
+    skills: Vec<PathBuf>,
+    /// Add a JSON tool list, as tools on demand
+    #[arg(long, global = true, value_name = "NAME=FILE", value_parser = pair)]
+    tools: Vec<(String, String)>,
+    /// Take out a guide, a skill, a module, a toolset or a tool
+    #[arg(long, global = true, value_name = "NAME")]
+    exclude: Vec<String>,
 }
 
-impl Subject {
-    pub fn new(manifest: Option<PathBuf>) -> Self {
-        Self { manifest }
+pub struct Subject<'a> {
+    args: &'a Args,
+    /// Each toolset's name, with its JSON.
+    tools: Vec<(&'a str, String)>,
+    /// A command may extend many revisions, and each would give the same warnings.
+    warned: Once,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(args: &'a Args) -> anyhow::Result<Self> {
+        let read = |(name, path): &'a (String, String)| {
+            let file = File::read(Path::new(path))
+                .map_err(|cause| anyhow!("cannot read {path}: {cause}"))?;
+            anyhow::Ok((name.as_str(), file.text().to_owned()))
+        };
+        for folder in &args.skills {
+            folder
+                .metadata()
+                .map_err(|cause| anyhow!("cannot read {}: {cause}", folder.display()))?;
+        }
+        Ok(Self {
+            args,
+            tools: args.tools.iter().map(read).collect::<Result<_, _>>()?,
+            warned: Once::new(),
+        })
+    }
+
+    fn is_extended(&self) -> bool {
+        !(self.args.skills.is_empty() && self.tools.is_empty() && self.args.exclude.is_empty())
+    }
+
+    fn add(&self, extension: Extension) -> Extension {
+        let extension = self.args.skills.iter().fold(extension, Extension::skills);
+        let extension = self
+            .tools
+            .iter()
+            .fold(extension, |it, (name, json)| it.tools(name, json));
+        self.args
+            .exclude
+            .iter()
+            .fold(extension, |it, name| it.exclude(name.as_str()))
+    }
+
+    fn warn(&self, prompt: &Prompt) {
+        self.warned.call_once(|| {
+            for problem in prompt.problems() {
+                output::note(&format!(
+                    "warning: left out {}\n",
+                    printable(&problem.to_string())
+                ));
+            }
+        });
+    }
+
+    /// A compiled manifest with what the options add.
+    pub fn extend(&self, compiled: Compiled) -> anyhow::Result<Compiled> {
+        if !self.is_extended() {
+            return Ok(compiled);
+        }
+        let extended = compiled.extended(|extension| self.add(extension))?;
+        self.warn(&extended.prompt());
+        Ok(extended)
+    }
+
+    pub fn compile(&self) -> anyhow::Result<Compiled> {
+        self.extend(match &self.args.manifest {
+            Some(path) => Compiled::load(path)?,
+            None => Compiled::load_from("assistant.toml", &Sample)?,
+        })
     }
 
     /// The sample's tables were generated at build time, so it needs no compiling here.
@@ -26,38 +113,52 @@ impl Subject {
         &self,
         work: impl FnOnce(&Prompt) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        match &self.manifest {
-            Some(path) => work(&Compiled::load(path)?.prompt()),
-            None => work(&sample::PROMPT.by_name()),
+        if self.args.manifest.is_some() {
+            return work(&self.compile()?.prompt());
+        } else if !self.is_extended() {
+            return work(&sample::PROMPT.by_name());
         }
+        let owned = self.add(sample::PROMPT.by_name().extend()).build()?;
+        self.warn(&owned.by_name());
+        work(&owned.by_name())
     }
 
     /// For a command that reads git.
     pub fn manifest_for(&self, command: &str) -> Result<&Path, clap::Error> {
-        self.manifest.as_deref().ok_or_else(|| {
+        self.args.manifest.as_deref().ok_or_else(|| {
             wrong_usage(&format!(
                 "`{command}` needs -m MANIFEST, a manifest in a git repository: the embedded sample has no history"
             ))
         })
     }
-
-    pub fn compile(&self) -> Result<Compiled, Faults> {
-        match &self.manifest {
-            Some(path) => Compiled::load(path),
-            None => Compiled::load_with("assistant.toml", &sample_file),
-        }
-    }
 }
 
-/// The text that the tables already hold is taken from there.
-fn sample_file(path: &Path) -> io::Result<Vec<u8>> {
-    Ok(match path.to_str() {
-        Some("assistant.toml") => include_bytes!("../prompts/assistant.toml").into(),
-        Some("examples.tsv") => include_bytes!("../prompts/examples.tsv").into(),
-        Some("tools.json") => include_bytes!("../prompts/tools.json").into(),
-        Some("assistant.md") => sample::PROMPT.source().into(),
-        Some("companion.md") => sample::Module::Companion.text().into(),
-        Some("capabilities.md") => sample::Module::Capabilities.text().into(),
-        _ => return Err(io::ErrorKind::NotFound.into()),
-    })
+/// The sample's files.
+struct Sample;
+
+static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
+
+impl FileTree for Sample {
+    fn list(&self, path: &Path, _: usize) -> io::Result<Option<Vec<OsString>>> {
+        let folder = SAMPLE
+            .get_entry(path)
+            .ok_or(io::ErrorKind::NotFound)?
+            .as_dir();
+        let names = |folder: &Dir| {
+            folder
+                .entries()
+                .iter()
+                .filter_map(|entry| Some(entry.path().file_name()?.into()))
+                .collect()
+        };
+        Ok(folder.map(names))
+    }
+
+    fn read(&self, file: &Path, _: usize) -> io::Result<Vec<u8>> {
+        Ok(SAMPLE
+            .get_file(file)
+            .ok_or(io::ErrorKind::NotFound)?
+            .contents()
+            .into())
+    }
 }

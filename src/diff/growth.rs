@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use crate::cli;
+use crate::arguments;
 use crate::parts::Totals;
 
 #[derive(Clone, Copy, Serialize)]
@@ -30,7 +30,7 @@ impl FromStr for Limit {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let limit = match text.strip_suffix('%') {
-            Some(percent) => cli::amount(percent).ok().map(Self::Percent),
+            Some(percent) => arguments::amount(percent).ok().map(Self::Percent),
             None => text.parse().ok().map(Self::Tokens),
         };
         limit.ok_or("expected tokens, such as 200, or a percentage, such as 5%")

@@ -8,17 +8,17 @@ mod text;
 mod titles;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Context, ensure};
 use promptfold_build::Compiled;
 use serde::Serialize;
 
-use crate::cli::wrong_usage;
+use crate::arguments::wrong_usage;
 use crate::git::Commit;
 use crate::output::{self, Out};
 use crate::parts::{self, PartId, Sizes};
 use crate::revision::{Outcome, Tracked};
+use crate::subject::Subject;
 use growth::{Limit, Total};
 use moves::Move;
 use routing::Routing;
@@ -78,11 +78,12 @@ struct PartChange {
     after: Option<usize>,
 }
 
-pub fn run(manifest: &Path, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+    let manifest = subject.manifest_for("diff")?;
     if args.markdown && out.is_json {
         return Err(wrong_usage("--markdown and --json do not go together").into());
     }
-    let tracked = Tracked::find(manifest)?;
+    let tracked = Tracked::find(manifest, subject)?;
     let unknown = || {
         format!(
             "git knows no commit `{}`; a shallow clone may need a `git fetch`",
@@ -98,7 +99,7 @@ pub fn run(manifest: &Path, args: &Args, out: &mut Out) -> anyhow::Result<()> {
         .log(&id, &BTreeSet::new(), 1)?
         .pop()
         .with_context(unknown)?;
-    let new = Compiled::load(manifest)?;
+    let new = subject.compile()?;
     let old = tracked.at(&id)?.compiled;
     let base = Base {
         revision: &args.revision,

@@ -11,6 +11,7 @@ use promptfold_build::{Compiled, Example, File};
 use score::{Report, Scores};
 
 use crate::output::{Out, Table, percent, progress};
+use crate::subject::Subject;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +34,7 @@ pub struct Args {
 }
 
 fn share(text: &str) -> Result<f64, String> {
-    let number = crate::cli::amount(text.trim_end_matches('%'))?;
+    let number = crate::arguments::amount(text.trim_end_matches('%'))?;
     let share = if number > 1.0 || text.ends_with('%') {
         number / 100.0
     } else {
@@ -46,7 +47,8 @@ fn share(text: &str) -> Result<f64, String> {
     }
 }
 
-pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+    let compiled = &subject.compile()?;
     let mut scores = Scores::new(compiled)?;
     match &args.file {
         Some(path) => {
@@ -62,7 +64,7 @@ pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()
             let bar = progress("routing", examples.len());
             scores.add(compiled, bar.wrap_iter(examples.iter()))?;
         }
-        None => cross_validate(compiled, &mut scores)?,
+        None => cross_validate(subject, compiled, &mut scores)?,
     }
     let report = scores.report();
     match out.is_json {
@@ -84,7 +86,11 @@ pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()
 }
 
 /// Deals each label's examples out in turn, so that every fold trains on most of every label.
-fn cross_validate(compiled: &Compiled, scores: &mut Scores) -> anyhow::Result<()> {
+fn cross_validate(
+    subject: &Subject,
+    compiled: &Compiled,
+    scores: &mut Scores,
+) -> anyhow::Result<()> {
     ensure!(
         !compiled.examples().is_empty(),
         "the manifest has no examples to cross-validate; give a FILE"
@@ -110,7 +116,10 @@ fn cross_validate(compiled: &Compiled, scores: &mut Scores) -> anyhow::Result<()
                 .filter(move |e| (e.0 == fold) == is_held_out)
                 .map(|e| e.1)
         };
-        scores.add(&compiled.retrained(of_fold(false)), of_fold(true))?;
+        scores.add(
+            &subject.extend(compiled.retrained(of_fold(false)))?,
+            of_fold(true),
+        )?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use promptfold::Error;
+use promptfold::{Error, Kind, Rendered};
 use promptfold_build::{Compiled, Example};
 use serde::Serialize;
 
@@ -51,15 +51,15 @@ pub struct Report {
     pub misses: Vec<Miss>,
 }
 
+/// The tokens of a text and of its tools on demand.
+fn with_tools(rendered: &Rendered) -> usize {
+    rendered.tokens() + rendered.new_tools().map(|tool| tool.tokens).sum::<usize>()
+}
+
 impl Scores {
     pub fn new(compiled: &Compiled) -> Result<Self, Error> {
-        let whole_tokens = compiled
-            .prompt()
-            .request()
-            .preview()
-            .full()
-            .render()?
-            .tokens();
+        let whole = compiled.prompt().request().preview().full().render()?;
+        let whole_tokens = with_tools(&whole);
         Ok(Self {
             whole_tokens,
             ..Self::default()
@@ -84,7 +84,7 @@ impl Scores {
                 .query(query)
                 .render_into(&mut rendered)?;
             self.queries += 1;
-            self.tokens += rendered.tokens();
+            self.tokens += with_tools(&rendered);
             let Some(expected) = intent else {
                 self.without_guide += usize::from(rendered.guides().next().is_none());
                 continue;
@@ -96,11 +96,16 @@ impl Scores {
             let is_there = |name: &&str| {
                 rendered
                     .parts()
-                    .any(|part| part.kept() && part.name() == *name)
+                    .any(|part| part.kept() && part.kind() != Kind::Mention && part.name() == *name)
+                    || rendered.new_tools().any(|tool| tool.toolset == Some(name))
             };
-            if needs
-                .get(expected.as_str())
-                .is_some_and(|parts| !parts.iter().all(is_there))
+            // A label that is no intent names a tool, a toolset or an added skill.
+            let label = [expected.as_str()];
+            if !needs
+                .get(label[0])
+                .map_or(&label[..], Vec::as_slice)
+                .iter()
+                .all(is_there)
             {
                 let got = ranking
                     .iter()

@@ -13,6 +13,7 @@ use promptfold_build::{Compiled, read_bounded};
 
 use crate::output::{self, Out, Table};
 use crate::revision::Tracked;
+use crate::subject::Subject;
 use crate::{html, parts};
 use walk::History;
 
@@ -37,8 +38,9 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub fn run(manifest: &Path, args: &Args, out: &mut Out) -> anyhow::Result<()> {
-    let tracked = Tracked::find(manifest)?;
+pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+    let manifest = subject.manifest_for("history")?;
+    let tracked = Tracked::find(manifest, subject)?;
     let history = History::walk(&tracked, args.limit)?;
     ensure!(
         !history.commits.is_empty(),

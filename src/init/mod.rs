@@ -21,7 +21,7 @@ use anyhow::{Context, anyhow, bail};
 use draft::Draft;
 use promptfold_build::File;
 
-use crate::cli::wrong_usage;
+use crate::arguments::wrong_usage;
 use crate::output::{self, Out};
 
 const EXAMPLES: &str = "\
