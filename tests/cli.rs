@@ -215,8 +215,7 @@ fn replay_traces_and_bills_each_policy() {
         "c.jsonl",
         &format!("\n{}\r\n", json!({ "id": "a", "turns": turns })),
     )]);
-    let step =
-        |sent: &[&str], before_tool: &[&str]| json!({ "sent": sent, "before_tool": before_tool });
+    let step = |sent: &[&str], before_tool: &[&str]| json!({ "sent": sent, "mentions": [], "tools": [], "before_tool": before_tool });
     let trace = json!({ "id": "a", "turns": [step(&["weather"], &[]), step(&[], &["music"]), step(&[], &[])] });
     assert_eq!(
         project.run("replay -m p.toml c.jsonl --trace").json_lines(),

@@ -1,11 +1,12 @@
 //! The conversations file: one JSON object a line.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{anyhow, bail, ensure};
 use promptfold::Prompt;
 use promptfold_build::File;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 #[derive(Deserialize)]
@@ -23,17 +24,36 @@ pub struct Turn {
     pub guide: Option<String>,
     /// The tool that the assistant then called.
     pub tool: Option<String>,
+    #[serde(default, deserialize_with = "json_text")]
+    args: String,
+    /// Further tools that it called, whose arguments do not matter.
     #[serde(default)]
-    args: Value,
+    tools: Vec<String>,
+    /// The seconds since the turn before it.
+    pub after: Option<f64>,
+}
+
+/// Arguments as a model writes them, given as JSON or as a string of it.
+fn json_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    Ok(match Value::deserialize(deserializer)? {
+        Value::Null => String::new(),
+        Value::String(text) => text,
+        other => other.to_string(),
+    })
 }
 
 impl Turn {
-    pub fn args(&self) -> String {
-        match &self.args {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        }
+    /// Each call's name and arguments.
+    pub fn calls(&self) -> impl Iterator<Item = (&str, &str)> {
+        let args = if self.args.is_empty() {
+            "{}"
+        } else {
+            &self.args
+        };
+        let first = self.tool.as_deref().map(|tool| (tool, args));
+        first
+            .into_iter()
+            .chain(self.tools.iter().map(|tool| (tool.as_str(), "{}")))
     }
 }
 
@@ -41,6 +61,13 @@ pub fn read(path: &Path, prompt: &Prompt) -> anyhow::Result<Vec<Dialogue>> {
     let name = path.display();
     let file = File::read(path).map_err(|cause| anyhow!("cannot read {name}: {cause}"))?;
     let guides: Vec<&str> = prompt.guides().map(|guide| guide.name).collect();
+    // A recording may have a tool under the name that its server gives it.
+    let renamed = prompt
+        .tools()
+        .filter(|tool| prompt.tool(tool.original_name).is_none());
+    let renamed: HashMap<&str, &str> = renamed
+        .map(|tool| (tool.original_name, tool.name))
+        .collect();
     let mut dialogues = Vec::new();
     ensure!(
         !file.text().trim_start().starts_with('['),
@@ -57,6 +84,15 @@ pub fn read(path: &Path, prompt: &Prompt) -> anyhow::Result<Vec<Dialogue>> {
         }
         for turn in &mut dialogue.turns {
             turn.tool.take_if(|tool| tool.is_empty());
+            for tool in turn.tool.iter_mut().chain(&mut turn.tools) {
+                *tool = renamed
+                    .get(tool.as_str())
+                    .map_or(tool.clone(), |&name| name.to_owned());
+            }
+            ensure!(
+                turn.after.is_none_or(|seconds| seconds >= 0.0),
+                "{name}:{line}: `after` is negative"
+            );
             turn.guide
                 .take_if(|guide| ["", "-"].contains(&guide.trim()));
             let Some(label) = &mut turn.guide else {

@@ -1,9 +1,11 @@
-//! Three ways to give a conversation its rules, each played over one dialogue.
+//! Three ways to give a conversation its rules and tools, each played over one dialogue at a time.
 
-use promptfold::{Error, Gate, Prompt, Rendered};
+use std::collections::HashSet;
+
+use promptfold::{Conversation, Error, Gate, Origin, Prompt, Rendered, Tool};
 use serde::Serialize;
 
-use super::billing::Cache;
+use super::billing::{Cache, Prefix, Provider, Usage};
 use super::dialogues::{Dialogue, Turn};
 
 /// About what a held call and the words around its rules add to the history.
@@ -12,44 +14,105 @@ const HELD_CALL_TOKENS: usize = 60;
 #[derive(Default)]
 pub struct Tally {
     pub turns: usize,
-    pub labelled: usize,
-    pub covered: usize,
+    /// The turns that name a guide, and those of them that had it when the model was asked.
+    pub guide_turns: [usize; 2],
+    /// The same for tools on demand.
+    pub tool_turns: [usize; 2],
     pub guides: usize,
+    /// The tokens of the tools on demand that were in context.
+    pub tool_tokens: usize,
     pub calls_without_guide: usize,
     pub held_calls: usize,
-    pub input: usize,
-    pub billed: f64,
+    pub usage: Usage,
 }
 
-/// The guides that each step of a turn added.
+/// What each step of a turn added.
 #[derive(Serialize)]
 pub struct Trace<'t> {
     sent: Vec<&'t str>,
+    mentions: Vec<&'t str>,
+    tools: Vec<&'t str>,
     before_tool: Vec<&'t str>,
 }
 
-pub struct Player<'a> {
-    pub prompt: &'a Prompt<'a>,
-    pub cache: Cache<'a>,
-    pub tally: &'a mut Tally,
+#[derive(Clone, Copy)]
+pub struct Pace {
     /// The tokens that each turn adds to the history.
-    pub history_step: usize,
+    pub history: usize,
+    /// The seconds before a turn that does not give its own.
+    pub gap: f64,
+}
+
+pub struct Player<'a> {
+    prompt: &'a Prompt<'a>,
+    provider: &'a Provider,
+    pace: Pace,
+    cache: Cache<'a>,
+    pub tally: Tally,
+}
+
+/// The whole prompt, as an agent without promptfold sends it: with every tool and a line for every
+/// skill. A skill's text comes when a turn needs it.
+pub struct Whole<'a> {
+    prefix: Prefix,
+    guides: Vec<&'a str>,
+    tools: Vec<Tool<'a>>,
+}
+
+impl<'a> Whole<'a> {
+    pub fn new(prompt: &Prompt<'a>) -> Result<Self, Error> {
+        let full = prompt.request().preview().full().render()?;
+        let skills = prompt
+            .guides()
+            .filter(|guide| guide.origin == Origin::Skill && !guide.manual);
+        let index: String = skills
+            .map(|skill| format!("- {}: {}\n", skill.name, skill.summary))
+            .collect();
+        let index = prompt.tables().catalog.tokenizer.count(&index) as usize;
+        let tools: Vec<Tool> = prompt.tools().collect();
+        let tokens = full.tokens() + index + tools.iter().map(|tool| tool.tokens).sum::<usize>();
+        Ok(Self {
+            prefix: Prefix {
+                key: String::new(),
+                tokens,
+            },
+            guides: full.guides().collect(),
+            tools,
+        })
+    }
 }
 
 impl<'a> Player<'a> {
-    pub fn whole(mut self, dialogue: &Dialogue, whole: &Rendered) {
-        let guides: Vec<&str> = whole.guides().collect();
-        for (number, turn) in (1..).zip(&dialogue.turns) {
-            self.score(turn, &guides);
-            self.request(
-                "",
-                whole.tokens() + whole.tool_tokens(),
-                number * self.history_step,
-            );
+    pub fn new(prompt: &'a Prompt<'a>, provider: &'a Provider, pace: Pace) -> Self {
+        Self {
+            prompt,
+            provider,
+            pace,
+            cache: Cache::new(provider),
+            tally: Tally::default(),
         }
     }
 
-    pub fn afresh(mut self, dialogue: &Dialogue) -> Result<(), Error> {
+    pub fn whole(&mut self, dialogue: &Dialogue, whole: &Whole) {
+        self.cache.start_conversation();
+        self.cache.share(&whole.prefix);
+        let (mut history, mut guides) = (0, whole.guides.clone());
+        for turn in &dialogue.turns {
+            let unsent = turn.guide.as_deref().filter(|name| !guides.contains(name));
+            if let Some(skill) =
+                unsent.and_then(|name| self.prompt.guides().find(|guide| guide.name == name))
+            {
+                history += skill.tokens;
+                guides.push(skill.name);
+            }
+            history += self.pace.history;
+            self.begin(turn, &guides, whole.tools.iter().copied());
+            self.request(&[&whole.prefix], history);
+        }
+    }
+
+    pub fn afresh(&mut self, dialogue: &Dialogue) -> Result<(), Error> {
+        self.cache.start_conversation();
         for (number, turn) in (1..).zip(&dialogue.turns) {
             let system = self
                 .prompt
@@ -58,75 +121,134 @@ impl<'a> Player<'a> {
                 .query(&turn.query)
                 .render()?;
             let guides: Vec<&str> = system.guides().collect();
-            self.score(turn, &guides);
-            self.score_call(turn, &guides)?;
+            self.begin(turn, &guides, system.new_tools());
+            self.score_calls(turn, &guides)?;
             let kept: Vec<&str> = system
                 .parts()
                 .filter(|part| part.kept())
                 .map(|part| part.name())
                 .collect();
-            self.request(
-                &kept.join("\n"),
-                system.tokens() + system.tool_tokens(),
-                number * self.history_step,
-            );
+            let prefix = Prefix {
+                key: kept.join("\n"),
+                tokens: system.tokens() + system.tool_tokens(),
+            };
+            self.cache.share(&prefix);
+            self.request(&[&prefix], number * self.pace.history);
         }
         Ok(())
     }
 
-    pub fn append_only(mut self, dialogue: &Dialogue) -> Result<Vec<Trace<'a>>, Error> {
+    pub fn append_only(&mut self, dialogue: &Dialogue) -> Result<Vec<Trace<'a>>, Error> {
         let mut chat = self.prompt.conversation().preview().start()?;
-        let system = chat.system().tokens() + chat.system().tool_tokens();
+        self.cache.start_conversation();
+        self.cache.share(&self.prefix(&chat));
         let (mut history, mut traces) = (0, Vec::new());
         for turn in &dialogue.turns {
             let late = chat.turn(&turn.query)?;
             chat.commit();
-            history += self.history_step + late.tokens();
-            self.score(turn, &chat.guides().collect::<Vec<_>>());
-            self.request("", system, history);
+            self.begin(turn, &chat.guides().collect::<Vec<_>>(), chat.tools());
+            let (prefix, added) = (self.prefix(&chat), self.added(&late));
+            // Conversations that open alike share the opening turn's rules.
+            let opening = Prefix {
+                key: format!("{}\n{late}", prefix.key),
+                tokens: prefix.tokens + added,
+            };
+            history += self.pace.history + added;
+            if traces.is_empty() {
+                self.request(&[&prefix, &opening], history);
+                [prefix, opening]
+                    .iter()
+                    .for_each(|prefix| self.cache.share(prefix));
+            } else {
+                self.request(&[&prefix], history);
+            }
 
             let mut trace = Trace {
                 sent: late.guides().collect(),
+                mentions: late.mentions().collect(),
+                tools: late.new_tools().map(|tool| tool.name).collect(),
                 before_tool: Vec::new(),
             };
-            let args = turn.args();
-            if let Gate::Hold(held) =
-                chat.before_tools(turn.tool.as_deref().map(|tool| (tool, args.as_str())))
-            {
+            if let Gate::Hold(held) = chat.before_tools(turn.calls()) {
                 chat.commit();
-                history += HELD_CALL_TOKENS + held.rules.tokens();
+                history += HELD_CALL_TOKENS + self.added(&held.rules);
                 self.tally.held_calls += 1;
-                self.request("", system, history);
+                self.request(&[&self.prefix(&chat)], history);
                 trace.before_tool = held.rules.guides().collect();
             }
-            self.score_call(turn, &chat.guides().collect::<Vec<_>>())?;
+            self.score_calls(turn, &chat.guides().collect::<Vec<_>>())?;
             traces.push(trace);
         }
         Ok(traces)
     }
 
-    fn request(&mut self, key: &str, system: usize, history: usize) {
-        self.tally.input += system + history;
-        self.tally.billed += self.cache.bill(key, system, history);
-    }
-
-    fn score(&mut self, turn: &Turn, guides: &[&str]) {
-        self.tally.turns += 1;
-        self.tally.guides += guides.len();
-        if let Some(needed) = &turn.guide {
-            self.tally.labelled += 1;
-            self.tally.covered += usize::from(guides.contains(&needed.as_str()));
+    /// The list of tools and the system prompt. Providers put the tools first.
+    fn prefix(&self, chat: &Conversation) -> Prefix {
+        let tools: Vec<Tool> = match self.provider.append_tools {
+            true => chat.system().tools().collect(),
+            false => chat.tools().collect(),
+        };
+        Prefix {
+            key: tools
+                .iter()
+                .map(|tool| tool.name)
+                .collect::<Vec<_>>()
+                .join(" "),
+            tokens: chat.system().tokens() + tools.iter().map(|tool| tool.tokens).sum::<usize>(),
         }
     }
 
-    fn score_call(&mut self, turn: &Turn, guides: &[&str]) -> Result<(), Error> {
-        if let Some(tool) = &turn.tool {
-            let args = turn.args();
+    /// The tokens that late text adds to the history.
+    fn added(&self, late: &Rendered) -> usize {
+        let appended = late.new_tools().filter(|_| self.provider.append_tools);
+        late.tokens() + appended.map(|tool| tool.tokens).sum::<usize>()
+    }
+
+    fn request(&mut self, prefixes: &[&Prefix], history: usize) {
+        self.tally.usage += self.cache.request(prefixes, prefixes[0].tokens + history);
+    }
+
+    /// Scores what the model has when it is first asked in a turn.
+    fn begin<'t>(&mut self, turn: &Turn, guides: &[&str], tools: impl Iterator<Item = Tool<'t>>) {
+        self.cache.wait(turn.after.unwrap_or(self.pace.gap));
+        let tally = &mut self.tally;
+        tally.turns += 1;
+        tally.guides += guides.len();
+        let count = |[all, covered]: &mut [usize; 2], is_covered: bool| {
+            (*all, *covered) = (*all + 1, *covered + usize::from(is_covered))
+        };
+        if let Some(needed) = &turn.guide {
+            count(&mut tally.guide_turns, guides.contains(&needed.as_str()));
+        }
+        let tools = tools
+            .filter(|tool| tool.toolset.is_some())
+            .inspect(|tool| tally.tool_tokens += tool.tokens);
+        let present: HashSet<&str> = tools.map(|tool| tool.name).collect();
+        let is_on_demand = |name: &&str| {
+            self.prompt
+                .tool(name)
+                .is_some_and(|tool| tool.toolset.is_some())
+        };
+        let mut needed = turn
+            .calls()
+            .map(|call| call.0)
+            .filter(is_on_demand)
+            .peekable();
+        if needed.peek().is_some() {
+            count(
+                &mut tally.tool_turns,
+                needed.all(|name| present.contains(name)),
+            );
+        }
+    }
+
+    fn score_calls(&mut self, turn: &Turn, guides: &[&str]) -> Result<(), Error> {
+        for (tool, args) in turn.calls() {
             let needed = self
                 .prompt
                 .request()
                 .preview()
-                .tool_call(tool, &args)
+                .tool_call(tool, args)
                 .render()?;
             let mut needed = needed.parts().filter(|part| part.kind().is_guide());
             self.tally.calls_without_guide +=
