@@ -1,5 +1,7 @@
 //! What a model knows, read from the text that it gets and from nothing else.
 
+use promptfold::Tool;
+
 use super::builds::item;
 
 const ENDED: &str = "These modes are now off, and their rules above no longer apply:";
@@ -36,6 +38,18 @@ impl Transcript<'_> {
         self.last(text) > self.ended(name)
     }
 
+    /// Whether a tool was announced or its schema given, in a message that no user wrote.
+    pub fn has_tool(&self, tool: &Tool) -> bool {
+        self.0.iter().any(|message| shows(message, tool))
+    }
+
+    /// The same, in a message that is whole.
+    pub fn has_framed_tool(&self, tool: &Tool) -> bool {
+        self.0
+            .iter()
+            .any(|message| !message.contains("[cut]") && shows(message, tool))
+    }
+
     /// Whether an item stands whole, and no item that it replaced stands after it.
     pub fn has_item(&self, slot: usize, number: usize, replaced: &[usize]) -> bool {
         let message_of = |number| self.last(&item(slot, number)).map(|place| place.0);
@@ -51,4 +65,16 @@ impl Transcript<'_> {
         };
         (0..3).max_by_key(said)
     }
+}
+
+fn shows(message: &str, tool: &Tool) -> bool {
+    let schema = format!(
+        r#"{{"name":"{}","description":"","parameters":{}}}"#,
+        tool.name, tool.parameters
+    );
+    let is_announced = message.contains("You can now call these tools:")
+        && message
+            .lines()
+            .any(|line| line.strip_prefix("- ") == Some(tool.name));
+    (is_announced || message.contains(&schema)) && !message.contains(r"<\system-rules>")
 }
