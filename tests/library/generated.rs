@@ -1,23 +1,9 @@
 //! The generated code: its text, and that it behaves as the same manifest does in memory.
 
-use std::path::Path;
-
 use promptfold_build::Compiled;
 
 use crate::sample::{Guide, Intent, Module, PROMPT, Slot, Var};
-use crate::support::{compile, o200k};
-
-/// `UPDATE_GOLDEN=1 cargo test` rewrites the files.
-#[track_caller]
-fn assert_golden(name: &str, actual: &str) {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/golden")
-        .join(name);
-    if std::env::var_os("UPDATE_GOLDEN").is_some() {
-        std::fs::write(&path, actual).unwrap();
-    }
-    assert_eq!(actual, std::fs::read_to_string(path).unwrap());
-}
+use crate::support::{assert_golden, compile, o200k};
 
 #[test]
 fn the_output_is_readable_and_stable() {

@@ -15,6 +15,7 @@ mod generated;
 mod matching;
 mod monitor;
 mod properties;
+mod providers;
 mod routing;
 mod saved_state;
 mod selecting;

@@ -139,3 +139,15 @@ pub fn o200k(text: &str) -> usize {
         .encode_ordinary(text)
         .len()
 }
+
+/// `UPDATE_GOLDEN=1 cargo test` rewrites the files.
+#[track_caller]
+pub fn assert_golden(name: &str, actual: &str) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/golden")
+        .join(name);
+    if std::env::var_os("UPDATE_GOLDEN").is_some() {
+        std::fs::write(&path, actual).unwrap();
+    }
+    assert_eq!(actual, std::fs::read_to_string(path).unwrap());
+}

@@ -102,7 +102,7 @@ emit_structs! {
     Rules { rules, phrases, patterns }
     IndexSettings { title, skill_tokens }
     Join { ending, beginning, extra }
-    Schema { original_name, parameters, strict, other_keys, dialect, is_built_in, toolset, guides }
+    Schema { original_name, parameters, strict, other_keys, dialect, toolset, guides }
     Shape { chars, gap, opens }
     Slot { title, drop, max_chars, trim, is_untrusted }
     ToolEntry { stem, is_prefix, guide, hides, args, parent }

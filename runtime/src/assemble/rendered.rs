@@ -23,7 +23,8 @@ pub struct Rendered<'t, H = Borrowed<'t>> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Blocks<'a> {
     /// The start that other requests share: the core and the always-on modules.
-    /// In a conversation, all that stands before the tail and the slots.
+    /// In a conversation, all that stands before the tail and the slots. Of late text, all but the
+    /// untrusted items.
     pub stable: &'a str,
     /// The rest, which may be empty.
     pub changing: &'a str,
@@ -150,7 +151,8 @@ impl<H: Handle> Rendered<'_, H> {
         let (draft, catalog) = (&self.assembly.draft, &self.tables.catalog);
         let first_changing = match self.assembly.purpose {
             Purpose::Frozen => Section::Tail,
-            _ => Section::Index,
+            Purpose::Request => Section::Index,
+            Purpose::Late => Section::Untrusted,
         };
         let stable = draft
             .written()

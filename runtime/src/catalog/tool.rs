@@ -2,6 +2,7 @@
 
 use super::contents::Catalog;
 use super::id::UnitId;
+use crate::read::tools::Dialect;
 
 /// The name of the generated tool by which the model asks for a guide or for tools.
 pub const LOAD_GUIDE: &str = "load_guide";
@@ -24,6 +25,9 @@ pub struct Tool<'t> {
     pub strict: Option<bool>,
     /// The tokens of its definition as compact JSON, which is about what a provider bills.
     pub tokens: usize,
+    pub(crate) dialect: Dialect,
+    /// What only the provider of that dialect knows, as a JSON object or nothing.
+    pub(crate) other_keys: &'t str,
 }
 
 impl<'t> Tool<'t> {
@@ -38,6 +42,8 @@ impl<'t> Tool<'t> {
             parameters: &schema.parameters,
             strict: schema.strict,
             tokens: catalog.cost(&unit.text).alone as usize,
+            dialect: schema.dialect,
+            other_keys: &schema.other_keys,
         })
     }
 }

@@ -113,7 +113,6 @@ impl Builder {
                 original_name: tool.name.into(),
                 parameters: tool.parameters.into(),
                 strict: tool.strict,
-                is_built_in: tool.built_in.is_some(),
                 other_keys: tool.built_in.unwrap_or(tool.other_keys).into(),
                 dialect: tool.dialect,
                 toolset,

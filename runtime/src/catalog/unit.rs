@@ -141,10 +141,9 @@ pub struct Schema {
     pub parameters: Cow<'static, str>,
     pub strict: Option<bool>,
     /// A JSON object of the keys that only the provider of its dialect knows, or nothing.
+    /// Of a built-in tool, that is all of them.
     pub other_keys: Cow<'static, str>,
     pub dialect: Dialect,
-    /// It is one of the provider's own, and `other_keys` is all of it.
-    pub is_built_in: bool,
     /// `None` for a tool of `tool_schemas`.
     pub toolset: Option<ToolsetId>,
     /// For such a tool, the guides that bring it to a request. Empty if it is always there.

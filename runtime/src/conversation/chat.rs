@@ -112,7 +112,7 @@ impl<'t, N: Names, H: Handle> Conversation<'t, N, H> {
         self.session.system_changed
     }
 
-    fn tool_ids(&self) -> Vec<UnitId> {
+    pub(crate) fn tool_ids(&self) -> Vec<UnitId> {
         let mut ids = self.system.assembly.tools(&self.system.tables.catalog);
         ids.extend(&self.session.memory.tools);
         ids
@@ -227,7 +227,7 @@ impl<'t, N: Names, H: Handle> Conversation<'t, N, H> {
         history
             .into_iter()
             .for_each(|message| scanner.read(message.content()));
-        let (found, answered) = (scanner.found, scanner.answered);
+        let (found, answered) = scanner.finish();
         memory.sync(catalog, &found, answered);
     }
 
@@ -256,7 +256,7 @@ impl<'t, N: Names, H: Handle> Conversation<'t, N, H> {
         remaining
             .into_iter()
             .for_each(|message| scanner.read(Content::Text(message.as_ref())));
-        let found = scanner.found;
+        let (found, _) = scanner.finish();
         memory.prune(catalog, found);
     }
 

@@ -16,6 +16,14 @@ pub trait Message {
     fn content(&self) -> Content<'_>;
 }
 
+/// Whether the model wrote this message, or this item of OpenAI's Responses.
+pub fn is_models(message: &Value) -> bool {
+    match (message["role"].as_str(), message["type"].as_str()) {
+        (Some(role), _) => role == "assistant" || role == "model",
+        (None, kind) => !kind.is_some_and(|kind| kind.ends_with("_output")),
+    }
+}
+
 impl Message for Value {
     fn content(&self) -> Content<'_> {
         Content::Json(self)

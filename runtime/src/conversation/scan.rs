@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
-use super::history::Content;
+use super::history::{Content, is_models};
 use super::items::Fingerprint;
 use super::memory::Memory;
 use super::seen::{Mark, Position, Seen};
@@ -36,9 +36,10 @@ pub struct Scanner<'a> {
     /// The bytes with which a text that counts anywhere can start.
     starts: [bool; 256],
     position: Position,
-    pub found: Seen,
-    /// Up to here, the model has answered.
-    pub answered: Position,
+    found: Seen,
+    answered: Position,
+    /// The system messages that the provider shows only until the next user's message.
+    passing: Vec<Value>,
 }
 
 impl<'a> Scanner<'a> {
@@ -105,6 +106,7 @@ impl<'a> Scanner<'a> {
             position: 0,
             found: Seen::default(),
             answered: 0,
+            passing: Vec::new(),
         }
     }
 
@@ -115,17 +117,28 @@ impl<'a> Scanner<'a> {
                 self.read_text(text);
                 true
             }
+            Content::Json(value) if value["clear_at"] == "next_user_message" => {
+                return self.passing.push(value.clone());
+            }
             Content::Json(value) => {
+                if value["role"] == "user" {
+                    self.passing.clear();
+                }
                 self.read_json(value);
-                let is_models = |role: &str| role == "assistant" || role == "model";
-                value["role"]
-                    .as_str()
-                    .map_or_else(|| value["type"] != "function_call_output", is_models)
+                is_models(value)
             }
         };
         if is_answer {
             self.answered = self.position;
         }
+    }
+
+    /// What was found, and the position up to which the model has answered.
+    pub fn finish(mut self) -> (Seen, Position) {
+        for message in std::mem::take(&mut self.passing) {
+            self.read_json(&message);
+        }
+        (self.found, self.answered)
     }
 
     fn read_json(&mut self, value: &Value) {
