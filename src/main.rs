@@ -56,7 +56,7 @@ fn run(cli: &Cli, out: &mut Out) -> anyhow::Result<()> {
         Command::Eval(args) => eval::run(&subject, args, out),
         Command::Replay(args) => subject.with_prompt(|prompt| replay::run(prompt, args, out)),
         Command::Init(args) => init::run(args, out),
-        Command::Report(args) => report::run(&subject.compile()?, args, out),
+        Command::Report(args) => report::run(&subject, args, out),
         Command::Diff(args) => diff::run(&subject, args, out),
         Command::History(args) => history::run(&subject, args, out),
         Command::Schema => Ok(writeln!(out, "{}", promptfold_build::json_schema())?),

@@ -9,7 +9,7 @@ use std::sync::Once;
 use anyhow::anyhow;
 use include_dir::{Dir, include_dir};
 use promptfold::private::skills::FileTree;
-use promptfold::{Extension, Prompt};
+use promptfold::{Error, Extension, Prompt};
 use promptfold_build::{Compiled, File, printable};
 
 use crate::arguments::{pair, wrong_usage};
@@ -35,6 +35,13 @@ pub struct Args {
     /// Take out a guide, a skill, a module, a toolset or a tool
     #[arg(long, global = true, value_name = "NAME")]
     exclude: Vec<String>,
+}
+
+/// What a revision has at a path that an option names.
+pub enum Version<'a> {
+    In(&'a dyn FileTree, PathBuf),
+    Absent,
+    Today,
 }
 
 pub struct Subject<'a> {
@@ -64,20 +71,47 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn is_extended(&self) -> bool {
+    pub fn is_extended(&self) -> bool {
         !(self.args.skills.is_empty() && self.tools.is_empty() && self.args.exclude.is_empty())
     }
 
-    fn add(&self, extension: Extension) -> Extension {
-        let extension = self.args.skills.iter().fold(extension, Extension::skills);
-        let extension = self
-            .tools
-            .iter()
-            .fold(extension, |it, (name, json)| it.tools(name, json));
-        self.args
-            .exclude
+    /// The files and folders that the options name.
+    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let tools = self.args.tools.iter().map(|(_, path)| path.into());
+        self.args.skills.iter().cloned().chain(tools)
+    }
+
+    fn add<'t>(
+        &self,
+        mut extension: Extension,
+        version: &dyn Fn(&Path) -> Version<'t>,
+        excluded: &[String],
+    ) -> Extension {
+        for folder in &self.args.skills {
+            extension = match version(folder) {
+                Version::In(tree, folder) => extension.skills_in(tree, &folder),
+                Version::Absent => extension,
+                Version::Today => extension.skills(folder),
+            };
+        }
+        for ((name, today), (_, path)) in self.tools.iter().zip(&self.args.tools) {
+            extension = match version(Path::new(path)) {
+                Version::In(tree, path) => {
+                    let bytes = tree.read(&path, usize::MAX).unwrap_or_default();
+                    let file = File::decode(&path, &bytes);
+                    extension.tools(name, file.as_ref().map_or("", |file| file.text()))
+                }
+                Version::Absent => extension,
+                Version::Today => extension.tools(name, today),
+            };
+        }
+        excluded
             .iter()
             .fold(extension, |it, name| it.exclude(name.as_str()))
+    }
+
+    fn add_todays(&self, extension: Extension) -> Extension {
+        self.add(extension, &|_| Version::Today, &self.args.exclude)
     }
 
     fn warn(&self, prompt: &Prompt) {
@@ -96,9 +130,37 @@ impl<'a> Subject<'a> {
         if !self.is_extended() {
             return Ok(compiled);
         }
-        let extended = compiled.extended(|extension| self.add(extension))?;
+        let extended = compiled.extended(|extension| self.add_todays(extension))?;
         self.warn(&extended.prompt());
         Ok(extended)
+    }
+
+    /// The same for a revision, which may not have all that `--exclude` names.
+    pub fn extend_revision<'t>(
+        &self,
+        compiled: Compiled,
+        version: &dyn Fn(&Path) -> Version<'t>,
+    ) -> Result<Compiled, Error> {
+        if !self.is_extended() {
+            return Ok(compiled);
+        }
+        let mut excluded = self.args.exclude.clone();
+        loop {
+            match compiled.extended(|extension| self.add(extension, version, &excluded)) {
+                Err(Error::UnknownName { name, .. }) if excluded.contains(&name) => {
+                    excluded.retain(|other| *other != name);
+                }
+                extended => return extended.inspect(|it| self.warn(&it.prompt())),
+            }
+        }
+    }
+
+    /// Fails if `--exclude` names what the working tree's prompt lacks.
+    pub fn check_exclusions(&self) -> anyhow::Result<()> {
+        match (self.args.manifest.as_deref()).filter(|_| !self.args.exclude.is_empty()) {
+            Some(path) => Compiled::load(path).map_or(Ok(()), |it| self.extend(it).map(drop)),
+            None => Ok(()),
+        }
     }
 
     pub fn compile(&self) -> anyhow::Result<Compiled> {
@@ -118,7 +180,7 @@ impl<'a> Subject<'a> {
         } else if !self.is_extended() {
             return work(&sample::PROMPT.by_name());
         }
-        let owned = self.add(sample::PROMPT.by_name().extend()).build()?;
+        let owned = self.add_todays(sample::PROMPT.by_name().extend()).build()?;
         self.warn(&owned.by_name());
         work(&owned.by_name())
     }

@@ -74,7 +74,9 @@ impl Repo {
     }
 
     fn write(&self, path: &str, text: &str) -> &Self {
-        fs::write(self.0.path().join(path), text).unwrap();
+        let path = self.0.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
         self
     }
 
@@ -119,6 +121,16 @@ impl Run {
     }
 }
 
+fn skill(body: &str) -> String {
+    format!("---\ndescription: A skill\n---\n{body}\n")
+}
+
+/// A tool list, from names and descriptions.
+fn tools(tools: &[(&str, &str)]) -> String {
+    let tool = |&(name, about)| json!({ "name": name, "description": about, "inputSchema": { "type": "object" } });
+    Value::from_iter(tools.iter().map(tool)).to_string()
+}
+
 /// These fields of each item.
 fn pick(list: &Value, fields: &[&str]) -> Value {
     let row = |item: &Value| -> Value { fields.iter().map(|&field| item[field].clone()).collect() };
@@ -127,6 +139,8 @@ fn pick(list: &Value, fields: &[&str]) -> Value {
 
 #[path = "revisions/diff.rs"]
 mod diff;
+#[path = "revisions/files.rs"]
+mod files;
 #[path = "revisions/history.rs"]
 mod history;
 

@@ -123,9 +123,20 @@ impl<N: Names> Extension<N> {
     /// Adds each Agent Skill under a folder. Of two with one name, the first stays.
     /// One that sets `disable-model-invocation` comes only by `with`.
     #[cfg(feature = "skills")]
-    pub fn skills(mut self, folder: impl AsRef<std::path::Path>) -> Self {
-        use crate::read::skills::{Disk, SkillFolder};
-        let SkillFolder { skills, problems } = SkillFolder::read(&Disk, folder.as_ref());
+    pub fn skills(self, folder: impl AsRef<std::path::Path>) -> Self {
+        self.skills_in(&crate::read::skills::Disk, folder.as_ref())
+    }
+
+    /// For the command line, which also reads folders from git.
+    #[cfg(feature = "skills")]
+    #[doc(hidden)]
+    pub fn skills_in(
+        mut self,
+        tree: &dyn crate::read::skills::FileTree,
+        folder: &std::path::Path,
+    ) -> Self {
+        use crate::read::skills::SkillFolder;
+        let SkillFolder { skills, problems } = SkillFolder::read(tree, folder);
         problems
             .into_iter()
             .for_each(|problem| self.report(problem.path.display(), problem.message));

@@ -9,7 +9,7 @@ mod titles;
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use promptfold_build::Compiled;
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use crate::arguments::wrong_usage;
 use crate::git::Commit;
 use crate::output::{self, Out};
 use crate::parts::{self, PartId, Sizes};
-use crate::revision::{Outcome, Tracked};
+use crate::revision::{Mark, Outcome, Tracked};
 use crate::subject::Subject;
 use growth::{Limit, Total};
 use moves::Move;
@@ -91,16 +91,20 @@ pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> 
         )
     };
     let id = tracked
-        .repository
+        .repository()
         .resolve(&args.revision)?
         .with_context(unknown)?;
     let commit = tracked
-        .repository
+        .repository()
         .log(&id, &BTreeSet::new(), 1)?
         .pop()
         .with_context(unknown)?;
     let new = subject.compile()?;
-    let old = tracked.at(&id)?.compiled;
+    let old = tracked.at(&id).compiled;
+    // Unlike a fault of that revision, this must not let growth pass.
+    if let Err(Mark::Unreadable([cause])) = &old {
+        bail!("at {}: {cause}", args.revision);
+    }
     let base = Base {
         revision: &args.revision,
         commit,

@@ -41,6 +41,7 @@ pub struct Args {
 pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
     let manifest = subject.manifest_for("history")?;
     let tracked = Tracked::find(manifest, subject)?;
+    subject.check_exclusions()?;
     let history = History::walk(&tracked, args.limit)?;
     ensure!(
         !history.commits.is_empty(),
@@ -53,8 +54,9 @@ pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> 
             history
                 .files
                 .iter()
-                .map(|name| tracked.repository.root.join(name)),
+                .map(|name| tracked.repository().root.join(name)),
         );
+        inputs.extend(subject.inputs());
         let name = manifest.file_name().unwrap_or_default().to_string_lossy();
         html::save(&page::page(&name, &history), path, &inputs)?;
     }
@@ -62,9 +64,9 @@ pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> 
         true => out.json(&history)?,
         false => write_tables(&history, out)?,
     }
-    if history.truncated {
+    if let Some(remark) = history.cut_short() {
         out.flush()?;
-        output::note("There are earlier commits; raise --limit to see them.\n");
+        output::note(&format!("{remark}\n"));
     }
     Ok(())
 }

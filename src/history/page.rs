@@ -22,6 +22,7 @@ pub fn page(manifest: &str, history: &History) -> String {
                 (history.commits.len(), commits_label),
             ]))
         }
+        @if let Some(remark) = history.cut_short() { p { (remark) } }
     };
     let sections = [
         ("Tokens", chart::chart(history, &palette)),

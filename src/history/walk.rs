@@ -1,6 +1,7 @@
 //! Finds the commits that changed a prompt, and measures it at each.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -15,9 +16,11 @@ pub struct History {
     pub commits: Vec<Point>,
     /// Whether the limit left earlier commits out.
     pub truncated: bool,
+    /// Whether the oldest commit is where a shallow clone ends, so that it may not have changed the prompt.
+    pub shallow: bool,
     /// Every path in the repository that one of the commits named.
     #[serde(skip)]
-    pub files: BTreeSet<String>,
+    pub files: BTreeSet<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +51,7 @@ impl History {
     /// Compiling a state tells which files it has. The last commit to one of them made that state,
     /// and its parent holds the state before. So files are found that only earlier manifests named.
     pub fn walk(tracked: &Tracked, limit: u32) -> anyhow::Result<Self> {
-        let repository = &tracked.repository;
+        let repository = tracked.repository();
         let progress = output::progress("compiling commits", limit as usize);
         let mut history = Self::default();
         let mut files = BTreeSet::new();
@@ -58,7 +61,7 @@ impl History {
                 history.truncated = !repository.log(&state, &files, 1)?.is_empty();
                 break;
             }
-            let revision = tracked.at(&state)?;
+            let revision = tracked.at(&state);
             // A broken manifest may not get as far as naming its files, so the later ones stand in.
             if revision.compiled.is_ok() {
                 files.clear();
@@ -72,6 +75,7 @@ impl History {
                 break;
             };
             cursor = repository.resolve(&format!("{}^", commit.id))?;
+            history.shallow = cursor.is_none() && repository.has_parent(&commit.id)?;
             let outcome = match revision.compiled {
                 Ok(compiled) => Outcome::Ok(Sizes::of(&compiled)),
                 Err(mark) => Outcome::Marked(mark),
@@ -82,6 +86,13 @@ impl History {
         }
         history.commits.reverse();
         Ok(history)
+    }
+
+    /// Why the list does not go back further, if there were earlier commits.
+    pub fn cut_short(&self) -> Option<&'static str> {
+        let shallow = "This clone is shallow, so the oldest commit stands for all before it; `git fetch --unshallow` gets them.";
+        let truncated = "There are earlier commits; raise --limit to see them.";
+        (self.shallow.then_some(shallow)).or(self.truncated.then_some(truncated))
     }
 
     /// The commits that compile.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use same_file::is_same_file;
 
 pub use crate::output::visible as text;
 use crate::parts::{PartId, PartKind};
@@ -120,13 +121,18 @@ impl Palette {
 /// Writes the page, unless the path is one of the prompt's own files under any name.
 pub fn save(page: &str, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
     // Comparing opens the files, which would block on a pipe.
-    let is_input = |input: &&PathBuf| {
-        path.is_file() && input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
-    };
-    if let Some(input) = inputs.iter().find(is_input) {
+    let is_same = |input: &Path| input.is_file() && is_same_file(input, path).unwrap_or(false);
+    // Of a folder of skills, the prompt has only the Markdown.
+    let real = path.canonicalize().unwrap_or_default();
+    let is_markdown = real
+        .extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("md"));
+    let holds = |folder: &Path| folder.canonicalize().is_ok_and(|it| real.starts_with(it));
+    let is_input = |input: &PathBuf| is_same(input) || (is_markdown && holds(input));
+    if path.is_file() && inputs.iter().any(is_input) {
         bail!(
             "will not overwrite {}, one of the prompt's own files; give -o another path",
-            input.display()
+            path.display()
         );
     }
     std::fs::write(path, page).with_context(|| format!("cannot write {}", path.display()))

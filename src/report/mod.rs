@@ -7,11 +7,10 @@ mod tables;
 
 use std::path::PathBuf;
 
-use promptfold_build::Compiled;
-
 use crate::html::{self, Palette};
 use crate::output::Out;
 use crate::parts::PartKind;
+use crate::subject::Subject;
 use data::Report;
 
 const EXAMPLES: &str = "\
@@ -28,10 +27,12 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()> {
-    let report = Report::new(compiled);
+pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+    let compiled = subject.compile()?;
+    let report = Report::new(&compiled);
+    let inputs = Vec::from_iter(compiled.inputs().iter().cloned().chain(subject.inputs()));
     match &args.output {
-        Some(path) => html::save(&page(&report), path, compiled.inputs())?,
+        Some(path) => html::save(&page(&report), path, &inputs)?,
         None if !out.is_json => out.document(&page(&report))?,
         None => {}
     }

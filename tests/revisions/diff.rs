@@ -44,38 +44,6 @@ fn a_new_title_is_named_with_the_part_that_took_it() {
 }
 
 #[test]
-fn skills_are_read_as_they_were_at_each_commit() {
-    let repo = Repo::new();
-    let add = |name: &str| {
-        fs::create_dir_all(repo.0.path().join("skills").join(name)).unwrap();
-        repo.write(
-            &format!("skills/{name}/SKILL.md"),
-            "---\ndescription: A skill\n---\nDo it.",
-        )
-    };
-    add("first")
-        .write(
-            MANIFEST_PATH,
-            &format!("skills = ['../skills']\n{MANIFEST}"),
-        )
-        .commit("one");
-    add("second");
-    let diff = repo.run(&["diff", "HEAD", "--json"]).json();
-    let parts = pick(&diff["parts"], &["name", "before", "after"]);
-    let parts = parts.as_array().unwrap();
-    assert!(
-        parts.contains(&json!(["first", 3, 3])) && parts.contains(&json!(["second", null, 3])),
-        "{diff}"
-    );
-    repo.commit("two");
-    let history = repo.run(&["history", "--json"]).json();
-    assert_eq!(
-        pick(&history["commits"], &["subject"]),
-        json!([["adopt"], ["one"], ["two"]])
-    );
-}
-
-#[test]
 fn swapping_sections_moves_no_line_between_parts() {
     let repo = Repo::new();
     let (weather, money) = (

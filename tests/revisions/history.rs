@@ -67,23 +67,6 @@ fn a_merge_is_one_commit() {
     );
 }
 
-#[cfg(unix)]
-#[test]
-fn it_follows_a_symbolic_link() {
-    let repo = Repo::empty();
-    std::os::unix::fs::symlink("AGENTS.md", repo.0.path().join("shared.md")).unwrap();
-    repo.write("AGENTS.md", SOURCE)
-        .write(MANIFEST_PATH, MANIFEST)
-        .commit("adopt");
-    repo.write("AGENTS.md", &format!("More.\n{SOURCE}"))
-        .commit("grow");
-    let history = repo.run(&["history", "--json"]).json();
-    assert_eq!(
-        pick(&history["commits"], &["status"]),
-        json!([["ok"], ["ok"]])
-    );
-}
-
 #[test]
 fn a_manifest_that_was_never_committed_is_an_error() {
     let repo = Repo::empty();

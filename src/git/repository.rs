@@ -1,12 +1,11 @@
-//! The few questions that are put to the `git` program.
+//! The questions about commits that are put to git.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, anyhow};
-use promptfold_build::read_bounded;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize)]
@@ -19,16 +18,7 @@ pub struct Commit {
     pub subject: String,
 }
 
-/// What a commit holds at a path.
-pub enum Entry {
-    File(Vec<u8>),
-    /// With the id of its tree.
-    Folder(String),
-    LinkOutOfRepository,
-    Missing,
-}
-
-/// A working tree. Paths are relative to its root, with `/` between names.
+/// A working tree. Paths are relative to its root.
 pub struct Repository {
     pub root: PathBuf,
 }
@@ -45,18 +35,26 @@ fn git_in(folder: &Path) -> Command {
 /// Git's stdout, or its complaint.
 fn answer(git: &mut Command) -> anyhow::Result<Result<String, String>> {
     let output = git.output().context("cannot run git; is it installed?")?;
+    Ok(text_of(&output))
+}
+
+fn text_of(output: &Output) -> Result<String, String> {
     let text = |bytes| {
         String::from_utf8_lossy(bytes)
             .trim_end_matches('\n')
             .to_owned()
     };
-    Ok(match output.status.success() {
+    match output.status.success() {
         true => Ok(text(&output.stdout)),
         false => Err(text(&output.stderr).replace('\n', " ")),
-    })
+    }
 }
 
 impl Repository {
+    pub(super) fn git(&self) -> Command {
+        git_in(&self.root)
+    }
+
     /// The repository that holds this file, and the file's path in it.
     pub fn holding(file: &Path) -> anyhow::Result<(Self, PathBuf)> {
         let name = file.file_name().filter(|_| !file.is_dir());
@@ -78,7 +76,7 @@ impl Repository {
     /// The id of the commit that a revision names, if it names one.
     pub fn resolve(&self, revision: &str) -> anyhow::Result<Option<String>> {
         let verify = |name: &str| -> anyhow::Result<Option<String>> {
-            let id = answer(git_in(&self.root).args(["rev-parse", "--verify", "--quiet", name]))?;
+            let id = answer(self.git().args(["rev-parse", "--verify", "--quiet", name]))?;
             Ok(id
                 .ok()
                 .filter(|id| id.bytes().all(|b| b.is_ascii_hexdigit())))
@@ -96,15 +94,26 @@ impl Repository {
     pub fn log(
         &self,
         id: &str,
-        paths: &BTreeSet<String>,
+        paths: &BTreeSet<PathBuf>,
         limit: u32,
     ) -> anyhow::Result<Vec<Commit>> {
-        let mut git = git_in(&self.root);
+        let mut git = self.git();
         git.args(["--literal-pathspecs", "rev-list", "--first-parent"])
             .args(["--encoding=UTF-8", "--format=%H%x00%h%x00%cs%x00%s"])
-            .args([&format!("--max-count={limit}"), id, "--"])
-            .args(paths);
-        let log = answer(&mut git)?.map_err(|cause| anyhow!("cannot read the git log: {cause}"))?;
+            .args([&format!("--max-count={limit}"), "--stdin"]);
+        // A folder stands for all that is in it. Thousands of paths would not fit a command line.
+        let mut paths = Vec::from_iter(paths);
+        paths.dedup_by(|path, folder| path.starts_with(folder));
+        let lines = paths.iter().map(|path| Path::new(".").join(path));
+        let lines = lines.map(|path| format!("{}\n", path.display()));
+        let git = git.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut git = git.stderr(Stdio::piped()).spawn()?;
+        if let Some(stdin) = &mut git.stdin {
+            // If git has stopped, its complaint says more than the broken pipe.
+            let _ = write!(stdin, "{id}\n--\n{}", lines.collect::<String>());
+        }
+        let log = text_of(&git.wait_with_output()?)
+            .map_err(|cause| anyhow!("cannot read the git log: {cause}"))?;
         let commits = log.lines().filter_map(|line| {
             let mut fields = line.splitn(4, '\0').map(str::to_owned);
             Some(Commit {
@@ -117,61 +126,19 @@ impl Repository {
         Ok(commits.collect())
     }
 
-    /// Follows symbolic links as they were in that commit.
-    pub fn entry(&self, id: &str, path: &str) -> anyhow::Result<Entry> {
-        // It would end the question early.
-        if path.contains(['\n', '\0']) {
-            return Ok(Entry::Missing);
-        }
-        let mut git = git_in(&self.root)
-            .args([
-                "cat-file",
-                "--batch=%(objecttype) %(objectsize) %(objectname)",
-                "--follow-symlinks",
-            ])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let asked = git
-            .stdin
-            .take()
-            .map(|mut stdin| writeln!(stdin, "{id}:{path}"));
-        let entry = git
-            .stdout
-            .take()
-            .map(|stdout| read_entry(BufReader::new(stdout)));
-        git.wait()?;
-        let entry = entry
-            .and_then(Result::ok)
-            .filter(|_| matches!(asked, Some(Ok(()))));
-        entry.with_context(|| format!("git cannot read {path} at {id}"))
+    /// Whether the commit names a parent, even one that a shallow clone lacks.
+    pub fn has_parent(&self, id: &str) -> anyhow::Result<bool> {
+        let commit = answer(self.git().args(["cat-file", "commit", id]))?.unwrap_or_default();
+        let mut header = commit.lines().take_while(|line| !line.is_empty());
+        Ok(header.any(|line| line.starts_with("parent ")))
     }
 
-    /// The names in a tree.
-    pub fn names(&self, tree: &str) -> anyhow::Result<Vec<String>> {
-        let names = answer(git_in(&self.root).args(["ls-tree", "--name-only", "-z", tree]))?;
-        let names = names.map_err(|cause| anyhow!("git cannot list a folder: {cause}"))?;
-        Ok(names.split_terminator('\0').map(str::to_owned).collect())
+    /// The files and the whole folders that are there today, and that git ignores.
+    pub fn ignored(&self) -> BTreeSet<PathBuf> {
+        let mut git = self.git();
+        git.args(["ls-files", "-z", "--others", "--ignored"]);
+        let paths = answer(git.args(["--exclude-standard", "--directory"]));
+        let paths = paths.ok().and_then(Result::ok).unwrap_or_default();
+        paths.split_terminator('\0').map(PathBuf::from).collect()
     }
-
-    pub fn ignores(&self, path: &str) -> anyhow::Result<bool> {
-        let mut git = git_in(&self.root);
-        Ok(answer(git.args(["check-ignore", "--quiet", "--", &format!("./{path}")]))?.is_ok())
-    }
-}
-
-fn read_entry(mut reply: impl BufRead) -> io::Result<Entry> {
-    let mut header = String::new();
-    if reply.read_line(&mut header)? == 0 {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    let (kind, rest) = header.trim_end().split_once(' ').unwrap_or_default();
-    let (size, id) = rest.split_once(' ').unwrap_or_default();
-    Ok(match (kind, size.parse()) {
-        ("blob", Ok(size)) => Entry::File(read_bounded(reply.take(size))?),
-        ("tree", Ok(_)) => Entry::Folder(id.to_owned()),
-        ("symlink", _) => Entry::LinkOutOfRepository,
-        _ => Entry::Missing,
-    })
 }
