@@ -4,12 +4,12 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use anyhow::anyhow;
 use include_dir::{Dir, include_dir};
 use promptfold::private::skills::FileTree;
-use promptfold::{Error, Extension, Prompt};
+use promptfold::{Encoder, Error, Extension, Prompt};
 use promptfold_build::{Compiled, File, printable};
 
 use crate::arguments::{pair, wrong_usage};
@@ -35,6 +35,9 @@ pub struct Args {
     /// Take out a guide, a skill, a module, a toolset or a tool
     #[arg(long, global = true, value_name = "NAME")]
     exclude: Vec<String>,
+    /// Route with the sentence-transformers model in this folder (needs the feature `encoder`)
+    #[arg(long, global = true, value_name = "DIR")]
+    encoder: Option<PathBuf>,
 }
 
 /// What a revision has at a path that an option names.
@@ -48,6 +51,7 @@ pub struct Subject<'a> {
     args: &'a Args,
     /// Each toolset's name, with its JSON.
     tools: Vec<(&'a str, String)>,
+    encoder: Option<Arc<dyn Encoder>>,
     /// A command may extend many revisions, and each would give the same warnings.
     warned: Once,
 }
@@ -67,12 +71,14 @@ impl<'a> Subject<'a> {
         Ok(Self {
             args,
             tools: args.tools.iter().map(read).collect::<Result<_, _>>()?,
+            encoder: args.encoder.as_deref().map(open_encoder).transpose()?,
             warned: Once::new(),
         })
     }
 
     pub fn is_extended(&self) -> bool {
         !(self.args.skills.is_empty() && self.tools.is_empty() && self.args.exclude.is_empty())
+            || self.encoder.is_some()
     }
 
     /// The files and folders that the options name.
@@ -87,6 +93,9 @@ impl<'a> Subject<'a> {
         version: &dyn Fn(&Path) -> Version<'t>,
         excluded: &[String],
     ) -> Extension {
+        if let Some(encoder) = &self.encoder {
+            extension = extension.encoder(Arc::clone(encoder));
+        }
         for folder in &self.args.skills {
             extension = match version(folder) {
                 Version::In(tree, folder) => extension.skills_in(tree, &folder),
@@ -193,6 +202,18 @@ impl<'a> Subject<'a> {
             ))
         })
     }
+}
+
+#[cfg(feature = "encoder")]
+fn open_encoder(folder: &Path) -> anyhow::Result<Arc<dyn Encoder>> {
+    Ok(Arc::new(promptfold::SentenceTransformer::open(folder)?))
+}
+
+#[cfg(not(feature = "encoder"))]
+fn open_encoder(_: &Path) -> anyhow::Result<Arc<dyn Encoder>> {
+    Err(anyhow!(
+        "`--encoder` needs a promptfold that was built with `--features encoder`"
+    ))
 }
 
 /// The sample's files.

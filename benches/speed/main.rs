@@ -117,7 +117,7 @@ fn main() -> anyhow::Result<()> {
         ]);
         let [compiling, emitting, advising] = times.map(timing::duration);
         let model = &prompt.tables().router;
-        let router = (model.example_weights.len() + model.guide_weights.len()) / 1000;
+        let router = (model.scorer.postings.entries.len() + model.scorer.directions.len()) / 1000;
         println!(
             "\nCompiling takes {compiling}, emitting {emitting} and advice {advising}. The router's tables are {router} KB."
         );

@@ -112,7 +112,11 @@ impl Compiled {
             extended: None,
             ..self.clone()
         };
-        Arc::make_mut(&mut retrained.tables).router = lower::routing::router(&self.ir, examples);
+        let Tables {
+            catalog, classes, ..
+        } = &*self.tables;
+        let router = lower::routing::router(&self.ir, catalog, classes, examples);
+        Arc::make_mut(&mut retrained.tables).router = router;
         retrained
     }
 }

@@ -28,7 +28,6 @@ mod prose;
 mod resolve;
 mod script;
 mod slice;
-mod train;
 mod verify;
 
 pub use compiled::Compiled;

@@ -54,8 +54,8 @@ fn compile(files: Files) -> Result<Compiled, Faults> {
     let (catalog, classes) = lower::catalog::lower(&ir, report);
     // Training needs no tokenizer, so it runs while that loads and counts.
     let (router, catalog) = in_parallel(
-        || lower::routing::router(&ir, &ir.examples),
-        || lower::counts::count(catalog),
+        || lower::routing::router(&ir, &catalog, &classes, &ir.examples),
+        || lower::counts::count(catalog.clone()),
     );
     let mut compiled = Compiled {
         ir: Arc::new(ir),

@@ -43,6 +43,11 @@ pub enum Error {
         /// How much is allowed.
         limit: usize,
     },
+    /// A sentence encoder could not be loaded, or failed on the prompt's own text.
+    Encoder {
+        /// The cause.
+        message: String,
+    },
     /// A turn, or a saved conversation, belongs to another prompt.
     OtherPrompt,
     /// The saved state has a format that this release does not know.
@@ -78,6 +83,7 @@ impl fmt::Display for Error {
             Self::TooMuchInput { what, size, limit } => {
                 write!(f, "{size} {what} are over the limit of {limit}")
             }
+            Self::Encoder { message } => write!(f, "cannot use the encoder: {message}"),
             Self::OtherPrompt => write!(
                 f,
                 "the turn or the saved conversation belongs to another prompt"

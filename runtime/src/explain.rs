@@ -8,7 +8,7 @@ use crate::catalog::id::UnitId;
 use crate::catalog::unit::Kind;
 use crate::error::Error;
 use crate::limits;
-use crate::route::router::{Answer, Stance};
+use crate::route::verdict::{Answer, Stance};
 use crate::tables::Tables;
 
 /// What a request by a query would send, and why.

@@ -9,13 +9,14 @@ use crate::catalog::builder::Builder;
 use crate::catalog::contents::Catalog;
 use crate::catalog::id::UnitId;
 use crate::catalog::unit::{Kind, Origin};
-use crate::classes::{toolset_classes, unit_class};
+use crate::classes::{describe, toolset_classes, unit_class};
 use crate::error::{Error, Problem};
 use crate::item::trim_blank_lines;
 use crate::limits;
 use crate::names::{Addition, ByName, KeyRef, Names};
 use crate::prompt::{OwnedPrompt, Prompt};
 use crate::read::tools::ToolList;
+use crate::route::encoder::Encoder;
 use crate::tables::{Class, Handle, Tables};
 
 /// A prompt on its way to being owned. [`Prompt::extend`] makes one.
@@ -45,6 +46,7 @@ pub struct Extension<N = ByName> {
     /// The guides' and the modules' names in lower case, as `load_guide` ignores case.
     names: HashSet<String>,
     excluded: Vec<String>,
+    encoder: Option<Box<dyn Encoder>>,
     types: PhantomData<fn() -> N>,
 }
 
@@ -69,6 +71,7 @@ impl<N: Names, H: Handle> Prompt<'_, N, H> {
             classes: base.classes.to_vec(),
             base,
             excluded: Vec::new(),
+            encoder: None,
             types: PhantomData,
         }
     }
@@ -209,13 +212,20 @@ impl<N: Names> Extension<N> {
         self
     }
 
+    /// Scores queries with a sentence encoder in place of the built-in vectors. A multilingual one
+    /// routes queries in any of its languages. Each query then takes as long as the encoder does.
+    pub fn encoder(mut self, encoder: impl Encoder + 'static) -> Self {
+        self.encoder = Some(Box::new(encoder));
+        self
+    }
+
     /// The owned prompt. What could not be added is left out, and is among its
     /// [`problems`](Prompt::problems).
     ///
     /// # Errors
     ///
-    /// If an excluded name is unknown, an excluded guide is required by one that stays, or the prompt
-    /// is past the [`limits`].
+    /// If an excluded name is unknown, an excluded guide is required by one that stays, the encoder
+    /// fails, or the prompt is past the [`limits`].
     pub fn build(mut self) -> Result<OwnedPrompt<N>, Error> {
         limits::check("guides and tools", self.classes.len(), limits::UNITS)?;
         for name in &self.excluded {
@@ -233,7 +243,11 @@ impl<N: Names> Extension<N> {
                 return Err(Error::Excluded { name, required_by });
             }
         }
-        let router = self.base.router;
+        let router = (self.base.router)
+            .extended(&describe(&catalog, &self.classes), self.encoder)
+            .map_err(|cause| Error::Encoder {
+                message: cause.to_string(),
+            })?;
         Ok(Prompt::new(Arc::new(Tables {
             base: self.base.base,
             problems: self.base.problems,

@@ -11,6 +11,7 @@
 //! - `tiktoken` (default) counts the host's text with `o200k_base` or `cl100k_base`.
 //! - `tokenizer-json` counts it with a `tokenizer.json`.
 //! - `skills` reads folders of Agent Skills.
+//! - `encoder` runs a sentence-transformers model, for [`Extension::encoder`].
 //!
 //! A prompt that needs a missing feature fails to compile, and the error names the feature.
 
@@ -25,8 +26,6 @@ mod read;
 #[allow(missing_docs)]
 mod catalog;
 mod item;
-#[doc(hidden)]
-pub mod learned;
 #[allow(missing_docs)]
 mod route;
 #[allow(missing_docs)]
@@ -67,6 +66,9 @@ pub use monitor::{Monitor, Record, Totals};
 pub use names::{Addition, ByName, Key, Names, Takes};
 pub use prompt::{GuideInfo, OwnedPrompt, Prompt};
 pub use request::Request;
+pub use route::encoder::{Encoder, EncoderError};
+#[cfg(feature = "encoder")]
+pub use route::sentence_transformer::SentenceTransformer;
 pub use tables::{Borrowed, Handle, Lends, Shared};
 
 /// Includes the code that `promptfold_build::compile` generated, by the manifest's file stem.

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::item::Item;
 use crate::monitor;
 use crate::names::{self, Addition, Names, Sealed, Takes};
-use crate::route::router::Stance;
+use crate::route::verdict::Stance;
 use crate::tables::{Borrowed, Handle, Tables};
 
 /// A [`Request`] for a system prompt on its own.

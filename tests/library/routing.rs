@@ -130,7 +130,7 @@ fn the_samples_tables_stay_small() {
     ))
     .unwrap();
     let model = compiled.prompt().tables().router.clone();
-    assert!(model.example_weights.len() + model.guide_weights.len() <= 300_000);
+    assert!(model.scorer.postings.entries.len() + model.scorer.directions.len() <= 300_000);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The runtime's tables as Rust expressions.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use proc_macro2::{Literal, TokenStream};
 use promptfold::private::*;
@@ -70,6 +71,13 @@ emit_as! {
         let text = pool.string(text);
         quote!(Borrowed(#text))
     };
+    &'static Vectors => |_vectors, _| quote!(&VECTORS);
+    // Only `extend` sets an encoder, and its tables are never written.
+    Arc<Calibrated> => |_encoder, _| quote!(unreachable!());
+    Spellings => |spellings, pool| {
+        let words = spellings.0.emit(pool);
+        quote!(Spellings(#words))
+    };
     Cuts => |_cuts, _| quote!(paragraphs);
     Run => |run, pool| {
         let (variant, fields) = match run {
@@ -89,7 +97,7 @@ emit_as! {
     };
 }
 
-emit_by_debug!(UnitId VariableId ToolsetId ClassId RuleId PatternId; Dialect RuleKind Kind Section Origin Seams Vocabulary);
+emit_by_debug!(UnitId VariableId ToolsetId ClassId RuleId PatternId; Dialect Role RuleKind Kind Section Origin Seams Vocabulary);
 
 emit_structs! {
     Budget { max_chars, max_tokens, guide_chars, max_guides, warn_tokens }
@@ -97,7 +105,12 @@ emit_structs! {
     Edge { key, inflections, rule }
     PatternSet { steps, streams, assertions, range_starts, range_lists, stream_lists }
     Phrases { edges, buckets }
-    Router { rules, intents, none_examples, recall, example_weights, guide_weights }
+    Example { class, query }
+    Group { toolset, tools, bytes }
+    Languages { scripts, is_english }
+    Postings { starts, entries }
+    Router { rules, scorer, roles, groups, examples, recall }
+    Scorer { vectors, encoder, directions, scales, postings, spellings, languages }
     Rule { class, kind, text }
     Rules { rules, phrases, patterns }
     IndexSettings { title, skill_tokens }

@@ -137,6 +137,7 @@ pub(crate) struct Budget {
 #[derive(Debug)]
 pub(crate) struct Settings {
     pub recall: f32,
+    pub vectors: Option<bool>,
     pub index_title: String,
     pub skill_tokens: usize,
     pub open: String,

@@ -52,6 +52,7 @@ pub(super) fn resolve(manifest: &Manifest, report: &mut Reporter) -> Settings {
     );
     Settings {
         recall: recall.map_or(RECALL, |recall| recall.value),
+        vectors: manifest.router.vectors,
         index_title: written_or(&manifest.index.title, INDEX_TITLE),
         skill_tokens: manifest.index.skill_tokens.unwrap_or(SKILL_TOKENS),
         notice: written_or(&chat.notice, &notice),

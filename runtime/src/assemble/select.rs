@@ -8,7 +8,8 @@ use crate::catalog::contents::Catalog;
 use crate::catalog::id::UnitId;
 use crate::catalog::unit::{Kind, Origin, Section};
 use crate::route::class::ClassId;
-use crate::route::router::{Answer, Context, Routing, Stance};
+use crate::route::router::Routing;
+use crate::route::verdict::{Answer, Context, Stance};
 use crate::tables::Tables;
 
 /// The drop levels of the first, the second and every later guide.

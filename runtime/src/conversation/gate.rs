@@ -15,7 +15,7 @@ use crate::catalog::id::UnitId;
 use crate::catalog::tool::LOAD_GUIDE;
 use crate::catalog::unit::{Kind, Section};
 use crate::limits;
-use crate::route::router::Stance;
+use crate::route::verdict::Stance;
 use crate::tables::{Borrowed, Handle};
 
 const HELD_WITH_RULES: &str = "This call was not run, and it was not refused. Read the rules \

@@ -16,7 +16,7 @@ use crate::catalog::unit::{Kind, Origin, Section};
 use crate::error::Error;
 use crate::item::Item;
 use crate::monitor;
-use crate::route::router::Stance;
+use crate::route::verdict::Stance;
 use crate::tables::Tables;
 
 /// A longer query is a paste, and no use as an example.

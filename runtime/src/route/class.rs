@@ -40,6 +40,16 @@ pub enum Role {
     Toolset,
 }
 
+impl Role {
+    /// The size of a skill or a tool, and otherwise 0.
+    pub(super) fn bytes(self) -> u64 {
+        match self {
+            Self::Skill { bytes } | Self::Tool { bytes, .. } => bytes.into(),
+            Self::Intent | Self::Toolset => 0,
+        }
+    }
+}
+
 /// What there is to know about a class, apart from its rules and examples. Any text may be empty.
 #[derive(Clone, Debug)]
 pub struct Description<'a> {
@@ -51,4 +61,13 @@ pub struct Description<'a> {
     pub summary: Cow<'a, str>,
     /// The text of its guides, or the JSON Schema of a tool's arguments.
     pub text: Cow<'a, str>,
+}
+
+/// A query that asks for a class.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Example {
+    /// `None` for a query that needs no guide.
+    pub class: Option<ClassId>,
+    /// As the author wrote it.
+    pub query: Cow<'static, str>,
 }

@@ -11,5 +11,6 @@ pub mod pattern;
 pub mod script;
 mod simplified;
 pub mod stem;
+pub mod terms;
 pub mod trim;
 pub mod words;

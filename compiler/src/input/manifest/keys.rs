@@ -189,6 +189,8 @@ tables! {
         pub examples: OneOrMany<Text>,
         /// From 0 to 1: higher misses fewer guides and spends more tokens. 0.5 by default.
         pub recall: Option<At<f32>>,
+        /// Whether to route by meaning, which adds 3.5 MB to a host. By default it does, unless keywords and patterns are all that the manifest routes by.
+        pub vectors: Option<bool>,
     }
 
     #[derive(Default)]

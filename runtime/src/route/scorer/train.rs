@@ -1,0 +1,197 @@
+//! Moves the rows of the intents towards their examples.
+//!
+//! This is softmax regression with a margin, regularised towards the descriptions. It is solved by
+//! coordinate ascent on the dual, which keeps a coefficient for each example and row.
+
+use std::collections::BTreeMap;
+
+use super::describe::Reader;
+use super::meaning::{add, dot};
+use super::model::word_scale;
+use super::weights::Weights;
+use crate::text::terms::TermKey;
+
+const EPOCHS: usize = 4;
+/// How firmly the rows are held to their descriptions.
+const REGULARIZATION: f32 = 0.1;
+/// How far ahead of every other row an example's own should be.
+const MARGIN: f32 = 3.5;
+/// How much faster the weights of words move than those of meaning.
+const WORD_RATE: f32 = 2.0;
+/// The logit of "no guide is needed" before its examples add to it.
+const NONE_LOGIT: f32 = 2.6;
+/// The steepest slope of the softmax, which bounds a safe step.
+const CURVATURE: f32 = 0.25;
+/// A row that is less likely than this is left as it is, which keeps the words' weights sparse.
+const LEAST_PROBABILITY: f32 = 0.02;
+/// An example is scored in full only against this many rows, so that time grows with the examples
+/// and hardly with the intents.
+const RIVALS: usize = 24;
+/// With this many examples, an intent's description counts half.
+const HALVING_EXAMPLES: f32 = 90.0;
+
+/// An example, as the model sees it.
+pub(super) struct Sample {
+    row: usize,
+    meaning: Vec<f32>,
+    terms: Vec<(TermKey, f32)>,
+}
+
+impl Sample {
+    /// The text that was just read.
+    pub fn new(row: usize, reader: &Reader) -> Self {
+        let features = &reader.features.list;
+        let scale = word_scale(features);
+        Self {
+            row,
+            meaning: reader.meaning.floats(),
+            terms: features
+                .iter()
+                .map(|it| (it.key, it.weight * scale))
+                .collect(),
+        }
+    }
+}
+
+/// For each term of the examples, the rows that have a weight for it.
+type Columns = BTreeMap<TermKey, Vec<(usize, f32)>>;
+
+/// Trains rows against each other. The first is that of "no guide is needed".
+pub(super) fn train(rows: &mut [Weights], samples: &[Sample]) {
+    let mut counts = vec![0.0; rows.len()];
+    samples.iter().for_each(|sample| counts[sample.row] += 1.0);
+    let mut columns = Columns::new();
+    for (row, (weights, count)) in rows.iter_mut().zip(counts).enumerate() {
+        let trust = HALVING_EXAMPLES / (HALVING_EXAMPLES + count);
+        weights.meaning.iter_mut().for_each(|value| *value *= trust);
+        for (term, logit) in weights.terms.drain(..) {
+            columns.entry(term).or_default().push((row, logit * trust));
+        }
+    }
+
+    let mut trainer = Trainer {
+        learns_none: samples.iter().any(|it| it.row == 0),
+        logits: vec![0.0; rows.len()],
+        rows,
+        columns,
+    };
+    let mut coefficients = vec![Vec::new(); samples.len()];
+    let signs: Vec<_> = samples.iter().map(|it| signs(&it.meaning)).collect();
+    let mut order: Vec<usize> = (0..samples.len()).collect();
+    for epoch in 0..EPOCHS {
+        order.sort_by_key(|&at| shuffled(at + epoch * samples.len()));
+        let row_signs: Vec<_> = trainer
+            .rows
+            .iter()
+            .map(|it| self::signs(&it.meaning))
+            .collect();
+        for &at in &order {
+            let distance = |row: usize| hamming(&signs[at], &row_signs[row]);
+            trainer.step(&samples[at], &mut coefficients[at], distance);
+        }
+    }
+    for (term, column) in trainer.columns {
+        for (row, logit) in column {
+            rows[row].terms.push((term, logit));
+        }
+    }
+}
+
+struct Trainer<'a> {
+    rows: &'a mut [Weights],
+    columns: Columns,
+    logits: Vec<f32>,
+    /// Without examples of its own, "no guide" would only learn to give way.
+    learns_none: bool,
+}
+
+impl Trainer<'_> {
+    /// Moves one example's coefficients towards what the present rows call for.
+    fn step(
+        &mut self,
+        sample: &Sample,
+        coefficients: &mut Vec<(usize, f32)>,
+        distance: impl Fn(usize) -> f32,
+    ) {
+        self.logits.fill(0.0);
+        let mut squared_length = dot(&sample.meaning, &sample.meaning);
+        for (term, value) in &sample.terms {
+            squared_length += WORD_RATE * value * value;
+            for &(row, logit) in self.columns.get(term).into_iter().flatten() {
+                self.logits[row] += logit * value;
+            }
+        }
+        let mut rivals: Vec<usize> = (0..self.rows.len()).collect();
+        if rivals.len() > RIVALS {
+            let rough = |row| (self.logits[row] - 30.0 * distance(row), row);
+            let mut ranked: Vec<_> = rivals.iter().copied().map(rough).collect();
+            ranked.select_nth_unstable_by(RIVALS, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+            rivals = ranked[..RIVALS].iter().map(|rival| rival.1).collect();
+            rivals.extend(
+                [0, sample.row]
+                    .into_iter()
+                    .chain(coefficients.iter().map(|it| it.0)),
+            );
+            rivals.sort_unstable();
+            rivals.dedup();
+        }
+        self.logits[0] += NONE_LOGIT;
+        self.logits[sample.row] -= MARGIN;
+        let logit = |&row: &usize| self.logits[row] + dot(&self.rows[row].meaning, &sample.meaning);
+        let probabilities = softmax(rivals.iter().map(logit).collect());
+
+        let rate = 1.0 / (REGULARIZATION + CURVATURE * squared_length);
+        for (row, probability) in rivals.into_iter().zip(probabilities) {
+            let error = f32::from(row == sample.row) - probability;
+            let is_fixed = row == 0 && !self.learns_none;
+            if !is_fixed && (error != 0.0 || coefficients.iter().any(|it| it.0 == row)) {
+                let coefficient = entry(coefficients, row);
+                let change = rate * (error - REGULARIZATION * *coefficient);
+                *coefficient += change;
+                add(&mut self.rows[row].meaning, &sample.meaning, change);
+                for &(term, value) in &sample.terms {
+                    *entry(self.columns.entry(term).or_default(), row) +=
+                        WORD_RATE * change * value;
+                }
+            }
+        }
+    }
+}
+
+/// The value of a row in a list that is sorted by row.
+fn entry(list: &mut Vec<(usize, f32)>, row: usize) -> &mut f32 {
+    let at = list.partition_point(|entry| entry.0 < row);
+    if list.get(at).is_none_or(|entry| entry.0 != row) {
+        list.insert(at, (row, 0.0));
+    }
+    &mut list[at].1
+}
+
+/// Probabilities, with the unlikely ones left out.
+fn softmax(mut values: Vec<f32>) -> Vec<f32> {
+    let best = values.iter().copied().fold(f32::MIN, f32::max);
+    for value in &mut values {
+        // The library's `exp` differs between platforms. This is (1 + x/256)²⁵⁶.
+        let odds = (0..8).fold((1.0 + (*value - best) / 256.0).max(0.0), |it, _| it * it);
+        *value = if odds < LEAST_PROBABILITY { 0.0 } else { odds };
+    }
+    let total: f32 = values.iter().sum();
+    values.into_iter().map(|odds| odds / total).collect()
+}
+
+/// A bit for each dimension. The share of bits that differ gives the angle between two vectors.
+fn signs(values: &[f32]) -> Vec<u128> {
+    let bits = |chunk: &[f32]| (chunk.iter()).fold(0, |bits, &it| bits << 1 | u128::from(it > 0.0));
+    values.chunks(128).map(bits).collect()
+}
+
+fn hamming(a: &[u128], b: &[u128]) -> f32 {
+    let bits: u32 = a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum();
+    bits as f32 / (128 * a.len().max(1)) as f32
+}
+
+/// A fixed order that looks random.
+fn shuffled(number: usize) -> u64 {
+    let mixed = (number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (mixed ^ mixed >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}

@@ -1,0 +1,90 @@
+//! The vectors of English and Chinese terms. `data/vectors.md` has their format and their origin.
+
+use std::fmt;
+
+use crate::text::terms::TermKey;
+
+pub const DIMENSIONS: usize = 256;
+/// The weight of a typical word that names a subject.
+const UNIT_WEIGHT: f32 = 40.0;
+/// The length of that word's vector.
+pub const UNIT_LENGTH: f32 = UNIT_WEIGHT * 16.0;
+const BUCKET_BITS: u32 = 15;
+const DIRECTORY_BYTES: usize = 4 * ((1 << BUCKET_BITS) + 1);
+const SHARED_BIT: u8 = 0x80;
+
+/// Two bytes of key, a weight, and a sign for each dimension.
+type Row = [u8; 3 + DIMENSIONS / 8];
+
+/// A table of vectors, read in place.
+pub struct Vectors(&'static [u8]);
+
+/// The project's vectors. A host whose code does not name them does not link them.
+pub static VECTORS: Vectors = Vectors(include_bytes!("../../../data/vectors.bin"));
+
+/// The eight signs that each byte stands for.
+static SIGNS: [[i16; 8]; 256] = {
+    let mut signs = [[-1; 8]; 256];
+    let mut bit = 0;
+    while bit < 256 * 8 {
+        if (bit / 8) >> (bit % 8) & 1 == 1 {
+            signs[bit / 8][bit % 8] = 1;
+        }
+        bit += 1;
+    }
+    signs
+};
+
+impl Vectors {
+    #[inline]
+    pub(super) fn get(&self, key: TermKey) -> Option<Vector> {
+        let (directory, rows) = self.0.split_at(DIRECTORY_BYTES);
+        let start = |bucket: usize| u32::from_le_bytes(directory.as_chunks().0[bucket]) as usize;
+        let bucket = (key.0 >> (32 - BUCKET_BITS)) as usize;
+        let rows: &[Row] = &rows.as_chunks().0[start(bucket)..start(bucket + 1)];
+        let is_own = |row: &Row| u16::from_le_bytes([row[0], row[1]]) == key.0 as u16;
+        let rows = &rows[rows.iter().position(is_own)?..];
+        let count = rows.iter().take_while(|row| is_own(row)).count();
+        Some(Vector(&rows[..count]))
+    }
+}
+
+impl fmt::Debug for Vectors {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("Vectors")
+    }
+}
+
+/// The vector of one term, which is the sum of one to three rows.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Vector(&'static [Row]);
+
+impl Vector {
+    /// How much the term says: about 0.2 for "the", and 1 or more for "invoice".
+    #[inline]
+    pub fn salience(self) -> f32 {
+        let weights = self.0.iter().map(|row| f32::from(row[2] & !SHARED_BIT));
+        weights.map(|weight| weight * weight).sum::<f32>().sqrt() / UNIT_WEIGHT
+    }
+
+    /// Whether the term is a common word in other languages too.
+    pub fn is_shared(self) -> bool {
+        self.0[0][2] & SHARED_BIT != 0
+    }
+
+    #[inline]
+    pub fn add_to(self, sum: &mut [i16; DIMENSIONS], times: f32) {
+        for row in self.0 {
+            let weight = (f32::from(row[2] & !SHARED_BIT) * times) as i16;
+            for (lanes, &byte) in sum.as_chunks_mut::<8>().0.iter_mut().zip(&row[3..]) {
+                let signs = SIGNS[usize::from(byte)];
+                // A `for` loop takes several times as long in a build script, which is unoptimised.
+                let mut lane = 0;
+                while lane < 8 {
+                    lanes[lane] = lanes[lane].saturating_add(signs[lane] * weight);
+                    lane += 1;
+                }
+            }
+        }
+    }
+}
