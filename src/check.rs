@@ -1,21 +1,28 @@
 //! `check`: the build's checks, advice, and a table of sizes.
 
-use std::collections::{HashMap, HashSet};
-use std::io::Write;
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::slice::from_ref;
 
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
-use promptfold::{Kind, Origin};
+use promptfold::Kind;
 use promptfold_build::{Advice, Compiled, Diagnostic, PartSize, printable};
 use serde_json::{Value, json};
 
-use crate::output::{self, Out, Table, percent, ratio};
+use crate::output::{self, Out, Table};
+use crate::parts::{Costs, Ids, PartKind, Request, Sizes};
+use crate::subject::Subject;
+use crate::words::{counted, percent, ratio, shortened, shortlist, some_of};
 
 const EXAMPLES: &str = "\
 Examples:
   promptfold check -m prompts/assistant.toml
   promptfold check -m prompts/assistant.toml --deny warnings";
 const EVERY_KIND: &str = "warnings";
+/// The table of parts has this many of the largest skills.
+const MOST_SKILLS: usize = 10;
+const REQUEST_CHARS: usize = 48;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,7 +41,8 @@ fn kinds() -> PossibleValuesParser {
     )
 }
 
-pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
+    let compiled = &subject.compile()?;
     let judge = |warning: Diagnostic| {
         let kind = warning.advice().map(Advice::name);
         let is_denied = args
@@ -47,16 +55,12 @@ pub fn run(compiled: &Compiled, args: &Args, out: &mut Out) -> anyhow::Result<()
     output::diagnostics(&advice);
     match out.is_json {
         true => out.json(&as_json(compiled, &advice))?,
-        false => write_table(compiled, out)?,
+        false => write_text(compiled, subject.is_extended(), out)?,
     }
-    let denied = advice.iter().filter(|warning| warning.is_error()).count();
     let left_out = compiled.prompt().problems().len();
-    let denied = denied
-        + if args.deny.iter().any(|name| name == EVERY_KIND) {
-            left_out
-        } else {
-            0
-        };
+    let denies_all = args.deny.iter().any(|name| name == EVERY_KIND);
+    let denied =
+        advice.iter().filter(|it| it.is_error()).count() + left_out * usize::from(denies_all);
     ensure!(denied == 0, "denied warnings: {denied}");
     Ok(())
 }
@@ -98,45 +102,100 @@ fn as_json(compiled: &Compiled, advice: &[Diagnostic]) -> Value {
         "tools": prompt.tools().map(|tool| json!({ "name": tool.name, "original_name": tool.original_name, "toolset": tool.toolset, "tokens": tool.tokens })).collect::<Value>(),
         "problems": prompt.problems().iter().map(ToString::to_string).collect::<Value>(),
         "sizes": sizes.collect::<Value>(),
+        "totals": Sizes::of(compiled).totals,
+        "requests": Request::checks(compiled),
         "early_variables": early.collect::<Value>(),
         "warnings": warnings.collect::<Value>(),
         "checks": compiled.checks().len(),
     })
 }
 
-fn write_table(compiled: &Compiled, out: &mut Out) -> std::io::Result<()> {
-    let (source, parts): (Vec<PartSize>, _) = compiled
-        .sizes()
-        .into_iter()
-        .partition(|part| part.kind == Kind::Source);
+fn parts_table(compiled: &Compiled) -> Table {
+    let ids = Ids::of(compiled);
+    let (source, parts): (Vec<PartSize>, Vec<_>) =
+        (compiled.sizes().into_iter()).partition(|part| part.kind == Kind::Source);
+    let (skills, parts): (Vec<_>, Vec<_>) = (parts.into_iter())
+        .partition(|part| ids.get(part.kind, &part.name).kind == PartKind::Skill);
+    let (toolsets, parts): (Vec<_>, Vec<_>) =
+        parts.into_iter().partition(|part| part.kind == Kind::Tool);
+    let (skills, others) = shortlist(skills, MOST_SKILLS, |skill| skill.tokens);
+
     let whole = source.iter().map(|part| part.tokens).sum();
-    let prompt = compiled.prompt();
-    let skills: HashSet<&str> = prompt
-        .guides()
-        .filter(|guide| guide.origin == Origin::Skill)
-        .map(|guide| guide.name)
-        .collect();
     let mut table = Table::new(["part", "kind", ">chars", ">tokens", ">of source"]);
+    let mut row = |name: &str, kind: &str, parts: &[PartSize], share: &str| {
+        let sum = |size: fn(&PartSize) -> usize| parts.iter().map(size).sum::<usize>().to_string();
+        table.row([name, kind, &sum(|it| it.chars), &sum(|it| it.tokens), share]);
+    };
     for part in parts.into_iter().chain(source) {
         let kind = match part.kind {
-            Kind::Guide if skills.contains(&*part.name) => "skill",
-            Kind::Tool => "toolset",
             Kind::Guide => "guide",
             Kind::ManualGuide => "manual guide",
             Kind::Module => "module",
             Kind::Overview => "overview",
             _ => "",
         };
-        let share = percent(ratio(part.tokens, whole));
-        table.row([
-            part.name,
-            kind.into(),
-            part.chars.to_string(),
-            part.tokens.to_string(),
-            share,
-        ]);
+        row(
+            &part.name,
+            kind,
+            from_ref(&part),
+            &percent(ratio(part.tokens, whole)),
+        );
+    }
+    for skill in &skills {
+        let is_manual = skill.kind == Kind::ManualGuide;
+        row(
+            &skill.name,
+            if is_manual { "manual skill" } else { "skill" },
+            from_ref(skill),
+            "",
+        );
+    }
+    if !others.is_empty() {
+        row(&counted(others.len(), "smaller skill"), "", &others, "");
+    }
+    for toolset in &toolsets {
+        row(&toolset.name, "toolset", from_ref(toolset), "");
+    }
+    table
+}
+
+fn write_costs(compiled: &Compiled, out: &mut Out) -> io::Result<()> {
+    let sizes = Sizes::of(compiled);
+    let mut table = Table::new(["cost", ">tokens", ""]);
+    for (title, sum, rows) in Costs::of(&compiled.prompt(), &sizes).lists() {
+        table.row([title.to_lowercase(), sum.to_string()]);
+        for row in rows {
+            table.row([
+                &format!("  {}", row.what),
+                &row.tokens.to_string(),
+                &row.remark,
+            ]);
+        }
     }
     writeln!(out, "{table}")?;
+    let checks = Request::checks(compiled);
+    let mut table = Table::new(["check", ">tokens", "carries"]);
+    for check in &checks {
+        let selected = Some(some_of(&check.selected(&sizes))).filter(|it| !it.is_empty());
+        let carries = selected
+            .into_iter()
+            .chain(check.extras())
+            .chain(check.margins());
+        let carries = Vec::from_iter(carries).join("; ");
+        table.row([
+            shortened(check.request, REQUEST_CHARS),
+            check.total().to_string(),
+            carries,
+        ]);
+    }
+    match checks.is_empty() {
+        true => Ok(()),
+        false => writeln!(out, "{table}"),
+    }
+}
+
+fn write_text(compiled: &Compiled, is_extended: bool, out: &mut Out) -> io::Result<()> {
+    writeln!(out, "{}", parts_table(compiled))?;
     let (titles, mut table) = (titles(compiled), Table::new(["guide", "covers"]));
     for part in compiled.sizes().iter().filter(|part| part.kind.is_guide()) {
         if let Some(titles) = titles.get(&*part.name) {
@@ -146,6 +205,7 @@ fn write_table(compiled: &Compiled, out: &mut Out) -> std::io::Result<()> {
     if !titles.is_empty() {
         writeln!(out, "{table}")?;
     }
+    write_costs(compiled, out)?;
     for variable in compiled.early_variables() {
         writeln!(
             out,
@@ -156,9 +216,10 @@ fn write_table(compiled: &Compiled, out: &mut Out) -> std::io::Result<()> {
             variable.tokens_before,
         )?;
     }
-    writeln!(
-        out,
-        "No line was lost. Checks passed: {}.",
-        compiled.checks().len()
-    )
+    let unjudged = match is_extended && !compiled.checks().is_empty() {
+        true => " They were judged on the manifest alone, without what the options add.",
+        false => "",
+    };
+    let passed = compiled.check_requests().count();
+    writeln!(out, "No line was lost. Checks passed: {passed}.{unjudged}")
 }

@@ -18,6 +18,7 @@ mod revision;
 mod route;
 mod search;
 mod subject;
+mod words;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -49,7 +50,7 @@ fn main() -> ExitCode {
 fn run(cli: &Cli, out: &mut Out) -> anyhow::Result<()> {
     let subject = Subject::new(&cli.subject)?;
     match &cli.command {
-        Command::Check(args) => check::run(&subject.compile()?, args, out),
+        Command::Check(args) => check::run(&subject, args, out),
         Command::Render(args) => subject.with_prompt(|prompt| render::run(prompt, args, out)),
         Command::Route(args) => subject.with_prompt(|prompt| route::run(prompt, args, out)),
         Command::Search(args) => subject.with_prompt(|prompt| search::run(prompt, args, out)),

@@ -150,12 +150,3 @@ impl std::fmt::Display for Table {
         Ok(())
     }
 }
-
-/// `None` if there is nothing to divide by.
-pub fn ratio(part: usize, whole: usize) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
-}
-
-pub fn percent(share: Option<f64>) -> String {
-    share.map_or("-".to_owned(), |share| format!("{:.1}%", share * 100.0))
-}

@@ -297,3 +297,28 @@ fn a_closed_pipe_does_not_hide_a_failure() {
         .unwrap();
     assert_eq!(output.status.code(), Some(1));
 }
+
+#[test]
+fn render_names_the_places_of_dropped_items() {
+    let long = "word ".repeat(50);
+    let project = Project::new(&[("short.txt", "one"), ("long.txt", &long)]);
+    let args = "render -m p.toml --guide music --var user=me --max-chars 100 \
+        --slot notes=short.txt --slot notes=long.txt --slot notes=long.txt";
+    let account = project.run(args).stderr;
+    assert!(account.contains("1 of 3 items; dropped #2 #3"), "{account}");
+    let json = project.run(&format!("{args} --json")).json();
+    assert_eq!(json["parts"][2]["dropped_items"], json!([2, 3]));
+}
+
+#[test]
+fn a_file_name_in_the_core_is_no_reference_to_a_guide() {
+    let is_reported = |sentence: &str| {
+        let project = Project::new(&[("p.md", &format!("{sentence}\n{SOURCE}"))]);
+        let warnings = project.run("check -m p.toml").stderr;
+        warnings.contains("dangling-reference")
+    };
+    assert!(is_reported("For settings, see the weather section below."));
+    assert!(!is_reported(
+        "For settings, see the `weather.toml` section below."
+    ));
+}

@@ -39,4 +39,4 @@ pub use input::manifest::json_schema;
 pub use inspect::{EarlyVariable, IntentInfo, ToolInfo};
 pub use ir::{Example, Step};
 pub use script::{compile, compile_as};
-pub use verify::{CheckOutcome, CheckRequest, PartSize};
+pub use verify::{CheckLimit, CheckOutcome, CheckRequest, PartSize};

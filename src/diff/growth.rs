@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+use super::sizes::{Change, relative};
 use crate::arguments;
 use crate::parts::Totals;
 
@@ -55,11 +56,19 @@ pub struct Total {
 }
 
 impl Total {
+    pub fn change(&self) -> Change<&str> {
+        Change {
+            what: self.name,
+            before: self.before,
+            after: Some(self.after),
+        }
+    }
+
     pub fn excess(&self, limit: Limit) -> String {
         let (name, before, after) = (self.name, self.before.unwrap_or(0), self.after);
         let growth = match limit {
             Limit::Percent(_) if before > 0 => relative(before, after),
-            _ => crate::parts::signed(before, after),
+            _ => crate::words::signed(before, after),
         };
         format!(
             "`{name}` went from {before} to {after} tokens ({growth}, and the limit is {limit})"
@@ -67,9 +76,24 @@ impl Total {
     }
 }
 
-pub fn totals(before: Option<Totals>, after: Totals, limit: Option<Limit>) -> Vec<Total> {
+fn named(totals: Totals) -> [(&'static str, usize); 4] {
+    [
+        ("always sent", totals.always_sent),
+        ("always sent + index", totals.with_index),
+        ("all parts", totals.all_parts),
+        ("always sent + index + fixed tools", totals.with_tools),
+    ]
+}
+
+/// The last total is there only if a revision has tools.
+pub fn totals(
+    before: Option<Totals>,
+    after: Totals,
+    has_tools: bool,
+    limit: Option<Limit>,
+) -> Vec<Total> {
     let total = |(place, (name, after)): (usize, _)| {
-        let before = before.map(|totals| totals.named()[place].1);
+        let before = before.map(|totals| named(totals)[place].1);
         let judged = limit.zip(before);
         Total {
             name,
@@ -78,13 +102,6 @@ pub fn totals(before: Option<Totals>, after: Totals, limit: Option<Limit>) -> Ve
             over_limit: judged.is_some_and(|(limit, before)| limit.is_passed(before, after)),
         }
     };
-    after.named().into_iter().enumerate().map(total).collect()
-}
-
-/// A change in percent, or nothing if there is none or it starts from zero.
-pub fn relative(before: usize, after: usize) -> String {
-    match before == after || before == 0 {
-        true => String::new(),
-        false => format!("{:+.1}%", (after as f64 / before as f64 - 1.0) * 100.0),
-    }
+    let totals = named(after).into_iter().enumerate().map(total);
+    totals.take(3 + usize::from(has_tools)).collect()
 }

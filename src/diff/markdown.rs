@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use promptfold_build::printable;
 
-use super::routing::Selected;
-use super::{Diff, TOKENIZER_CHANGED};
+use super::comparison::{Diff, TOKENIZER_CHANGED};
+use super::sizes::Change;
 use crate::output::{Out, visible};
 use crate::revision::Outcome;
 
@@ -40,20 +40,30 @@ pub fn write(diff: &Diff, out: &mut Out) -> io::Result<()> {
 }
 
 fn write_sizes(diff: &Diff, out: &mut Out) -> io::Result<()> {
-    let (changed, remark) = diff.changed_parts();
-    writeln!(
-        out,
-        "\n| Tokens | Before | After | Change | |\n|---|--:|--:|--:|--:|"
-    )?;
-    for part in changed {
-        let cells = diff.cells(part.before, part.after).join(" | ");
-        writeln!(out, "| {} | {cells} |", cell(&part.id.name))?;
-    }
-    for total in &diff.totals {
-        let cells = diff.cells(total.before, Some(total.after)).join(" | ");
+    let table_of = |what: &str, rows: &[Change<String>]| {
+        let mut table = format!("| {what} | Before | After | Change | |\n|---|--:|--:|--:|--:|");
+        for row in rows {
+            table += &format!(
+                "\n| {} | {} |",
+                cell(&row.what),
+                diff.cells(row).join(" | ")
+            );
+        }
+        table
+    };
+    writeln!(out, "\n{}", table_of("Tokens", &diff.part_rows()))?;
+    for total in diff.total_rows() {
+        let cells = diff.cells(&total.change()).join(" | ");
         writeln!(out, "| **{}** | {cells} |", total.name)?;
     }
-    remark.map_or(Ok(()), |remark| writeln!(out, "\n{remark}"))
+    if let Some(remark) = diff.unchanged() {
+        writeln!(out, "\n{remark}")?;
+    }
+    let tools = diff.tool_rows();
+    match tools.is_empty() {
+        true => Ok(()),
+        false => write_folded(&table_of("Tool", &tools), tools.len(), out),
+    }
 }
 
 fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
@@ -67,7 +77,7 @@ fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
             "\n| {} | {} | {} |",
             new.line,
             cell(new.title),
-            cell(new.owner)
+            cell(&new.owner().to_string())
         );
     }
     write_folded(&table, diff.new_titles.len(), out)
@@ -79,7 +89,7 @@ fn write_moves(diff: &Diff, out: &mut Out) -> io::Result<()> {
         writeln!(out, "\nNo line moved between parts.")?;
     }
     for moved in &diff.moved {
-        let (from, to) = (code(&moved.from), code(moved.to));
+        let [from, to] = moved.owners().map(|id| code(&id.to_string()));
         writeln!(out, "\nFrom {from} to {to}, now {}:", moved.place())?;
         let lines: Vec<String> = moved.lines.iter().map(|line| visible(line.text)).collect();
         write_block(&lines, out)?;
@@ -92,17 +102,13 @@ fn write_routing(diff: &Diff, out: &mut Out) -> io::Result<()> {
     if diff.routing.changed.is_empty() {
         return Ok(());
     }
-    let names = |selected: &Selected| match selected.is_empty() {
-        true => "none".to_owned(),
-        false => Vec::from_iter(selected.iter().map(|name| cell(name))).join(", "),
-    };
     let mut table = "| Kind | Request | Before | After |\n|---|---|---|---|".to_owned();
-    for change in &diff.routing.changed {
-        let (before, after) = (names(&change.before), names(&change.after));
+    for change in diff.routing.shown() {
+        let [before, after] = change.sides("none", cell);
         let request = cell(&change.request);
         table += &format!("\n| {} | {request} | {before} | {after} |", change.kind);
     }
-    write_folded(&table, diff.routing.changed.len(), out)
+    write_folded(&table, diff.routing.shown().len(), out)
 }
 
 fn write_block(lines: &[String], out: &mut Out) -> io::Result<()> {

@@ -1,28 +1,24 @@
 //! `diff`: the working tree against a git revision.
 
+mod comparison;
 mod growth;
 mod markdown;
 mod moves;
 mod routing;
+mod sizes;
 mod text;
 mod titles;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Context, bail, ensure};
-use promptfold_build::Compiled;
-use serde::Serialize;
 
 use crate::arguments::wrong_usage;
-use crate::git::Commit;
 use crate::output::{self, Out};
-use crate::parts::{self, PartId, Sizes};
 use crate::revision::{Mark, Outcome, Tracked};
 use crate::subject::Subject;
-use growth::{Limit, Total};
-use moves::Move;
-use routing::Routing;
-use titles::NewTitle;
+use comparison::{Base, Diff};
+use growth::Limit;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +27,6 @@ Examples:
   promptfold diff origin/main -m prompts/assistant.toml --max-growth 5%
 
 A revision that does not compile, or has no manifest, is marked, and passes --max-growth.";
-const TOKENIZER_CHANGED: &str = "The tokenizer changed, so the same text may count differently.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -42,40 +37,10 @@ pub struct Args {
     /// Print Markdown, for a pull request
     #[arg(long)]
     markdown: bool,
-    /// Fail if a total grew by more than N tokens, or N percent. Three are judged, each on its own:
-    /// the text that is always sent (core, tail, always-on modules), that with the index, and all parts
+    /// Fail if a total grew by more than N tokens, or N percent. Each is judged on its own: the text that is
+    /// always sent (core, tail, always-on modules), that with the index, that with the fixed tools too, and all parts
     #[arg(long, value_name = "N|N%")]
     max_growth: Option<Limit>,
-}
-
-#[derive(Serialize)]
-struct Diff<'a> {
-    base: Base<'a>,
-    tokenizer_changed: bool,
-    parts: Vec<PartChange>,
-    totals: Vec<Total>,
-    max_growth: Option<Limit>,
-    moved: Vec<Move<'a>>,
-    new_titles: Vec<NewTitle<'a>>,
-    routing: Routing,
-}
-
-#[derive(Serialize)]
-struct Base<'a> {
-    revision: &'a str,
-    #[serde(flatten)]
-    commit: Commit,
-    #[serde(flatten)]
-    outcome: Outcome<()>,
-}
-
-/// In tokens. A side without the part has `None`.
-#[derive(Serialize)]
-struct PartChange {
-    #[serde(flatten)]
-    id: PartId,
-    before: Option<usize>,
-    after: Option<usize>,
 }
 
 pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> {
@@ -128,70 +93,4 @@ pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> 
         excesses.join("; ")
     );
     Ok(())
-}
-
-impl<'a> Diff<'a> {
-    fn new(
-        base: Base<'a>,
-        old: Option<&Compiled>,
-        new: &'a Compiled,
-        limit: Option<Limit>,
-    ) -> Self {
-        let (before, after) = (old.map(Sizes::of), Sizes::of(new));
-        let ids = parts::union([&after].into_iter().chain(&before));
-        let parts = ids.into_iter().map(|id| PartChange {
-            id: id.clone(),
-            before: before.as_ref().and_then(|sizes| sizes.tokens(id)),
-            after: after.tokens(id),
-        });
-        let tokenizer =
-            |compiled: &Compiled| compiled.prompt().tables().catalog.tokenizer.vocabulary;
-        Self {
-            base,
-            tokenizer_changed: old.is_some_and(|old| tokenizer(old) != tokenizer(new)),
-            parts: parts.collect(),
-            totals: growth::totals(
-                before.as_ref().map(|sizes| sizes.totals),
-                after.totals,
-                limit,
-            ),
-            max_growth: limit,
-            moved: old.map(|old| moves::between(old, new)).unwrap_or_default(),
-            new_titles: old.map(|old| titles::between(old, new)).unwrap_or_default(),
-            routing: old
-                .map(|old| Routing::between(old, new))
-                .unwrap_or_default(),
-        }
-    }
-
-    fn excesses(&self) -> Vec<String> {
-        let Some(limit) = self.max_growth else {
-            return Vec::new();
-        };
-        let over = self.totals.iter().filter(|total| total.over_limit);
-        over.map(|total| total.excess(limit)).collect()
-    }
-
-    /// The parts worth a row, and a remark on the others.
-    fn changed_parts(&self) -> (Vec<&PartChange>, Option<String>) {
-        let changed = self.parts.iter().filter(|part| part.before != part.after);
-        let changed: Vec<_> = changed.collect();
-        let same = self.parts.len() - changed.len();
-        (
-            changed,
-            (same > 0).then(|| format!("Parts that kept their size: {same}.")),
-        )
-    }
-
-    /// Before, after, and the change in tokens and in percent.
-    fn cells(&self, before: Option<usize>, after: Option<usize>) -> [String; 4] {
-        let (from, to) = (before.unwrap_or(0), after.unwrap_or(0));
-        let (change, relative) = match (&self.base.outcome, before, after) {
-            (Outcome::Marked(_), ..) => Default::default(),
-            (_, None, _) => (parts::signed(from, to), "new".to_owned()),
-            (.., None) => (parts::signed(from, to), "removed".to_owned()),
-            _ => (parts::signed(from, to), growth::relative(from, to)),
-        };
-        [parts::cell(before), parts::cell(after), change, relative]
-    }
 }

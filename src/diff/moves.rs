@@ -5,9 +5,12 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use promptfold::{Kind, Origin};
 use promptfold_build::Compiled;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+
+use crate::parts::{Ids, PartId, PartKind};
 
 /// Past this the alignment is coarser, which can only mistake one copy of a line for another.
 const ALIGNING_TIME: Duration = Duration::from_secs(5);
@@ -15,38 +18,62 @@ const ALIGNING_TIME: Duration = Duration::from_secs(5);
 /// Neighbouring lines that went the same way.
 #[derive(Serialize)]
 pub struct Move<'a> {
-    pub from: String,
-    pub to: &'a str,
+    from: String,
+    from_kind: PartKind,
+    to: String,
+    to_kind: PartKind,
     pub lines: Vec<Line<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct Line<'a> {
-    /// In the working tree, from 1.
-    pub line: usize,
+    /// In the working tree, from 1. `None` in a guide that has its own file.
+    pub line: Option<usize>,
     pub text: &'a str,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Owned<'a> {
-    owner: &'a str,
+    owner: &'a PartId,
     text: &'a str,
 }
 
-/// The lines that are not blank, and their numbers from 0.
-fn owned_lines(compiled: &Compiled) -> (Vec<Owned<'_>>, Vec<usize>) {
-    let owners = compiled.line_owners().enumerate();
-    let lines = owners.map(|(number, (_, owner))| {
-        let text = compiled.source().line(number).trim();
-        (Owned { owner, text }, number)
+/// The lines that are not blank: the prompt file's, then those of the guides that have their own
+/// file and differ in the other revision.
+fn lines<'a>(compiled: &'a Compiled, other: &Compiled) -> Vec<(PartId, Line<'a>)> {
+    let ids = Ids::of(compiled);
+    let owners = ids.line_owners(compiled).into_iter().enumerate();
+    let mut lines = Vec::from_iter(owners.map(|(number, owner)| {
+        let (line, text) = (Some(number + 1), compiled.source().line(number));
+        (owner, Line { line, text })
+    }));
+    let other = other.prompt();
+    let others = other.guides().filter(|it| it.origin != Origin::Source);
+    let others: HashMap<_, _> = others.map(|guide| (guide.name, guide.text)).collect();
+    for guide in compiled.prompt().guides() {
+        if guide.origin != Origin::Source && others.get(guide.name) != Some(&guide.text) {
+            let owner = ids.get(Kind::Guide, guide.name);
+            let own = guide.text.lines().map(|text| Line { line: None, text });
+            lines.extend(own.map(|line| (owner.clone(), line)));
+        }
+    }
+    lines.retain(|(_, line)| !line.text.trim().is_empty());
+    lines
+}
+
+fn owned<'a>(lines: &'a [(PartId, Line)]) -> Vec<Owned<'a>> {
+    let owned = lines.iter().map(|(owner, line)| Owned {
+        owner,
+        text: line.text.trim(),
     });
-    lines.filter(|(line, _)| !line.text.is_empty()).unzip()
+    owned.collect()
 }
 
 pub fn between<'a>(old: &Compiled, new: &'a Compiled) -> Vec<Move<'a>> {
-    let ((before, _), (after, numbers)) = (owned_lines(old), owned_lines(new));
+    let (old_lines, new_lines) = (lines(old, new), lines(new, old));
+    let (before, after) = (owned(&old_lines), owned(&new_lines));
     let (left, arrived) = unmatched(&before, &after);
-    let mut former_owners = HashMap::<&str, VecDeque<&str>>::new();
+    let mut former_owners = HashMap::<&str, VecDeque<&PartId>>::new();
     for line in left {
         former_owners
             .entry(line.text)
@@ -55,27 +82,26 @@ pub fn between<'a>(old: &Compiled, new: &'a Compiled) -> Vec<Move<'a>> {
     }
 
     let mut moves = Vec::<Move>::new();
-    let mut next_place = 0;
+    let mut next = None;
     for place in arrived {
         let Owned { owner: to, text } = after[place];
-        let Some(from) = former_owners.get_mut(text).and_then(VecDeque::pop_front) else {
+        let from = former_owners.get_mut(text).and_then(VecDeque::pop_front);
+        // Skills are other people's, and share many stock lines.
+        let Some(from) = from.filter(|from| [from.kind, to.kind] != [PartKind::Skill; 2]) else {
             continue;
         };
-        let line = Line {
-            line: numbers[place] + 1,
-            text: new.source().line(numbers[place]),
-        };
+        let line = new_lines[place].1;
         match moves.last_mut() {
-            Some(last) if place == next_place && last.from == from && last.to == to => {
-                last.lines.push(line)
-            }
+            Some(last) if next == Some((place, from, to)) => last.lines.push(line),
             _ => moves.push(Move {
-                from: from.to_owned(),
-                to,
+                from: from.name.clone(),
+                from_kind: from.kind,
+                to: to.name.clone(),
+                to_kind: to.kind,
                 lines: vec![line],
             }),
         }
-        next_place = place + 1;
+        next = Some((place + 1, from, to));
     }
     // A fence or a rule that one part lost and another gained is a coincidence.
     let has_words = |line: &Line| line.text.chars().any(char::is_alphanumeric);
@@ -108,12 +134,21 @@ fn unmatched<'a>(before: &[Owned<'a>], after: &[Owned<'a>]) -> (Vec<Owned<'a>>, 
 }
 
 impl Move<'_> {
+    /// The part that had the lines, and the one that has them.
+    pub fn owners(&self) -> [PartId; 2] {
+        [
+            PartId::new(self.from_kind, &self.from),
+            PartId::new(self.to_kind, &self.to),
+        ]
+    }
+
     /// Such as `lines 3-7`.
     pub fn place(&self) -> String {
-        match self.lines.as_slice() {
-            [first, .., last] => format!("lines {}-{}", first.line, last.line),
-            [only] => format!("line {}", only.line),
-            [] => String::new(),
+        let numbers = Vec::from_iter(self.lines.iter().filter_map(|line| line.line));
+        match numbers.as_slice() {
+            [first, .., last] => format!("lines {first}-{last}"),
+            [only] => format!("line {only}"),
+            [] => "in its own file".to_owned(),
         }
     }
 }

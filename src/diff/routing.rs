@@ -2,11 +2,15 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use promptfold::{Prompt, Reason, Rendered};
+use promptfold::{Kind, Prompt, Reason, Rendered};
 use promptfold_build::{CheckRequest, Compiled, Step};
 use serde::Serialize;
 
 use crate::output;
+use crate::words::some_of;
+
+/// A new toolset or folder of skills changes many answers in this small way.
+const MOST_MINOR_CHANGES: usize = 10;
 
 #[derive(Default, Serialize)]
 pub struct Routing {
@@ -21,26 +25,56 @@ pub struct Change {
     pub kind: &'static str,
     /// For a conversation, its turns up to the one that changed.
     pub request: String,
-    pub before: Selected,
-    pub after: Selected,
+    /// The guides and skills in the text, and the modules that an intent brought.
+    #[serde(flatten)]
+    sent: Sides,
+    mentions: Sides,
+    tools: Sides,
 }
 
-/// The guides in a text, and the modules that an intent brought.
-pub type Selected = BTreeSet<String>;
+#[derive(Serialize)]
+struct Sides {
+    before: Names,
+    after: Names,
+}
+
+type Names = BTreeSet<String>;
+
+impl Change {
+    /// What each side got, with names as `show` writes them. Of mentions and tools, which can be
+    /// many, only those that the other side lacks.
+    pub fn sides(&self, none: &str, show: impl Fn(&str) -> String) -> [String; 2] {
+        let side = |pick: fn(&Sides) -> (&Names, &Names)| {
+            let sent = Vec::from_iter(pick(&self.sent).0.iter().map(|name| show(name)));
+            let mut words = if sent.is_empty() {
+                none.to_owned()
+            } else {
+                sent.join(", ")
+            };
+            for (what, sides) in [("mentions", &self.mentions), ("tools", &self.tools)] {
+                let (own, other) = pick(sides);
+                let only = Vec::from_iter(own.difference(other).map(|name| show(name)));
+                if !only.is_empty() {
+                    words += &format!("; {what} {}", some_of(&only));
+                }
+            }
+            words
+        };
+        [
+            side(|it| (&it.before, &it.after)),
+            side(|it| (&it.after, &it.before)),
+        ]
+    }
+}
 
 impl Routing {
     pub fn between(old: &Compiled, new: &Compiled) -> Self {
         let checks = new.check_requests().chain(old.check_requests());
         let examples = new.examples().iter().chain(old.examples());
-        let examples = examples.map(|it| {
-            (
-                "example",
-                CheckRequest::Single(Step::Query(it.query.clone())),
-            )
-        });
+        let examples = examples.map(|it| CheckRequest::Single(Step::Query(it.query.clone())));
         let mut requests: Vec<_> = checks
             .map(|check| ("check", check))
-            .chain(examples)
+            .chain(examples.map(|example| ("example", example)))
             .collect();
         let mut seen = HashSet::new();
         requests.retain(|(_, request)| seen.insert(request.clone()));
@@ -49,22 +83,22 @@ impl Routing {
         let progress = output::progress("routing", requests.len());
         let mut changed = Vec::new();
         for (kind, request) in progress.wrap_iter(requests.iter()) {
-            let steps = request.steps();
             let answers = answers(&old, request)
                 .into_iter()
                 .zip(answers(&new, request));
-            for (turn, (before, after)) in answers.enumerate() {
-                if before != after {
-                    let so_far: Vec<String> =
-                        steps.iter().take(turn + 1).map(Step::to_string).collect();
-                    let request = so_far.join(" → ");
-                    changed.push(Change {
-                        kind,
-                        request,
-                        before,
-                        after,
-                    });
-                }
+            for (turn, (before, after)) in answers.enumerate().filter(|(_, it)| it.0 != it.1) {
+                let so_far = request.steps().iter().take(turn + 1).map(Step::to_string);
+                let [sent, mentions, tools] = [0, 1, 2].map(|list| Sides {
+                    before: before[list].clone(),
+                    after: after[list].clone(),
+                });
+                changed.push(Change {
+                    kind,
+                    request: Vec::from_iter(so_far).join(" → "),
+                    sent,
+                    mentions,
+                    tools,
+                });
             }
         }
         Self {
@@ -73,33 +107,48 @@ impl Routing {
         }
     }
 
+    /// Every change in what is sent, then the first of those in mentions and tools alone.
+    pub fn shown(&self) -> Vec<&Change> {
+        let (major, minor): (Vec<_>, Vec<_>) =
+            (self.changed.iter()).partition(|change| change.sent.before != change.sent.after);
+        let minor = minor.into_iter().take(MOST_MINOR_CHANGES);
+        major.into_iter().chain(minor).collect()
+    }
+
     pub fn summary(&self) -> String {
-        match self.changed.len() {
-            0 => format!(
-                "Routing did not change. Checks and examples compared: {}.",
-                self.compared
+        let changes = match (self.changed.len(), self.changed.len() - self.shown().len()) {
+            (0, _) => "Routing did not change".to_owned(),
+            (all, 0) => format!("Routing changes: {all}"),
+            (all, hidden) => format!(
+                "Routing changes: {all}, of which {hidden} in mentions and tools alone are left out here"
             ),
-            count => format!(
-                "Routing changes: {count}. Checks and examples compared: {}.",
-                self.compared
-            ),
-        }
+        };
+        let compared = self.compared;
+        format!("{changes}. Checks and examples compared: {compared}.")
     }
 }
 
 /// One answer a step. They are rendered, not only routed, so that a guide which no longer fits the
 /// budget shows. A request that is refused, such as an oversized query, selects nothing.
-fn answers(prompt: &Prompt, request: &CheckRequest) -> Vec<Selected> {
+fn answers(prompt: &Prompt, request: &CheckRequest) -> Vec<[Names; 3]> {
     let steps = request.steps().len();
     match request.play(prompt) {
-        Ok(sent) => sent[sent.len() - steps..].iter().map(selected).collect(),
-        Err(_) => vec![Selected::new(); steps],
+        Ok(sent) => sent[sent.len() - steps..].iter().map(answer).collect(),
+        Err(_) => vec![Default::default(); steps],
     }
 }
 
-fn selected(rendered: &Rendered) -> Selected {
-    let kept = rendered.parts().filter(|part| part.kept());
-    let chosen =
-        kept.filter(|part| part.kind().is_guide() || matches!(part.reason(), Reason::Intent(_)));
-    chosen.map(|part| part.name().to_owned()).collect()
+/// What is sent, what is mentioned, and the new tools.
+fn answer(rendered: &Rendered) -> [Names; 3] {
+    let mut lists = <[Names; 3]>::default();
+    for part in rendered.parts().filter(|part| part.kept()) {
+        let list = match part.kind() {
+            Kind::Mention => 1,
+            Kind::Tool => 2,
+            kind if kind.is_guide() || matches!(part.reason(), Reason::Intent(_)) => 0,
+            _ => continue,
+        };
+        lists[list].insert(part.name().to_owned());
+    }
+    lists
 }

@@ -4,10 +4,13 @@ use std::io::{self, Write};
 
 use promptfold_build::printable;
 
-use super::routing::Selected;
-use super::{Diff, TOKENIZER_CHANGED};
+use super::comparison::{Diff, TOKENIZER_CHANGED};
+use super::sizes::Change;
 use crate::output::{Out, Table};
 use crate::revision::Outcome;
+
+/// With a longer list of names, each routing change gets three lines in place of a row.
+const WIDEST_COLUMN: usize = 40;
 
 pub fn write(diff: &Diff, out: &mut Out) -> io::Result<()> {
     let base = &diff.base;
@@ -34,30 +37,31 @@ pub fn write(diff: &Diff, out: &mut Out) -> io::Result<()> {
 }
 
 fn write_sizes(diff: &Diff, out: &mut Out) -> io::Result<()> {
-    let (changed, remark) = diff.changed_parts();
-    let mut table = Table::new(["part", ">before", ">after", ">change", ">", ""]);
-    for part in &changed {
-        table.row(
-            [part.id.name.clone()]
-                .into_iter()
-                .chain(diff.cells(part.before, part.after)),
-        );
-    }
-    if !changed.is_empty() {
+    let table_of = |what: &str, rows: &[Change<String>]| {
+        let mut table = Table::new([what, ">before", ">after", ">change", ">", ""]);
+        for row in rows {
+            table.row([row.what.clone()].into_iter().chain(diff.cells(row)));
+        }
+        table
+    };
+    let (parts, tools) = (diff.part_rows(), diff.tool_rows());
+    let mut table = table_of("part", &parts);
+    if !parts.is_empty() {
         table.row([""]);
     }
-    for total in &diff.totals {
-        let cells = diff.cells(total.before, Some(total.after));
+    for total in diff.total_rows() {
         let verdict = total.over_limit.then(|| "over the limit".to_owned());
-        table.row(
-            [total.name.to_owned()]
-                .into_iter()
-                .chain(cells)
-                .chain(verdict),
-        );
+        let cells = diff.cells(&total.change()).into_iter().chain(verdict);
+        table.row([total.name.to_owned()].into_iter().chain(cells));
     }
     write!(out, "\n{table}")?;
-    remark.map_or(Ok(()), |remark| writeln!(out, "\n{remark}"))
+    if let Some(remark) = diff.unchanged() {
+        writeln!(out, "\n{remark}")?;
+    }
+    match tools.is_empty() {
+        true => Ok(()),
+        false => write!(out, "\n{}", table_of("tool", &tools)),
+    }
 }
 
 fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
@@ -66,7 +70,7 @@ fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
     }
     let mut table = Table::new([">line", "new title", "is in"]);
     for new in &diff.new_titles {
-        table.row([&new.line.to_string(), new.title, new.owner]);
+        table.row([&new.line.to_string(), new.title, &new.owner().to_string()]);
     }
     write!(out, "\n{table}")
 }
@@ -76,10 +80,15 @@ fn write_moves(diff: &Diff, out: &mut Out) -> io::Result<()> {
         writeln!(out, "\nNo line moved between parts.")?;
     }
     for moved in &diff.moved {
-        let (from, to) = (printable(&moved.from), printable(moved.to));
+        let [from, to] = moved.owners().map(|id| printable(&id.to_string()));
         writeln!(out, "\nMoved from {from} to {to}, now {}:", moved.place())?;
         for line in &moved.lines {
-            writeln!(out, "{:>6}  {}", line.line, printable(line.text))?;
+            writeln!(
+                out,
+                "{:>6}  {}",
+                line.line.map(|it| it.to_string()).unwrap_or_default(),
+                printable(line.text)
+            )?;
         }
     }
     Ok(())
@@ -90,18 +99,22 @@ fn write_routing(diff: &Diff, out: &mut Out) -> io::Result<()> {
     if diff.routing.changed.is_empty() {
         return Ok(());
     }
-    let names = |selected: &Selected| match selected.is_empty() {
-        true => "(none)".to_owned(),
-        false => Vec::from_iter(selected.iter().cloned()).join(", "),
-    };
+    let changes = diff.routing.shown().into_iter();
+    let changes = Vec::from_iter(changes.map(|it| (it, it.sides("(none)", str::to_owned))));
+    let mut sides = changes.iter().flat_map(|(_, sides)| sides);
+    if sides.any(|side| side.chars().count() > WIDEST_COLUMN) {
+        return changes.iter().try_for_each(|(change, [before, after])| {
+            let [request, before, after] = [&change.request, before, after].map(|it| printable(it));
+            writeln!(
+                out,
+                "\n{}: {request}\n  before: {before}\n  after:  {after}",
+                change.kind
+            )
+        });
+    }
     let mut table = Table::new(["kind", "before", "after", "request"]);
-    for change in &diff.routing.changed {
-        table.row([
-            change.kind,
-            &names(&change.before),
-            &names(&change.after),
-            &change.request,
-        ]);
+    for (change, [before, after]) in &changes {
+        table.row([change.kind, before, after, &change.request]);
     }
     write!(out, "\n{table}")
 }

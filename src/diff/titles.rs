@@ -5,42 +5,45 @@ use std::collections::HashMap;
 use promptfold_build::Compiled;
 use serde::Serialize;
 
+use crate::parts::{Ids, PartId, PartKind};
+
 #[derive(Serialize)]
 pub struct NewTitle<'a> {
     pub title: &'a str,
     /// In the working tree, from 1.
     pub line: usize,
-    pub owner: &'a str,
+    owner: String,
+    owner_kind: PartKind,
+}
+
+impl NewTitle<'_> {
+    pub fn owner(&self) -> PartId {
+        PartId::new(self.owner_kind, &self.owner)
+    }
 }
 
 fn titles(compiled: &Compiled) -> Vec<NewTitle<'_>> {
-    let owners: Vec<_> = compiled.line_owners().collect();
+    let owners = Ids::of(compiled).line_owners(compiled);
     let titles = compiled.titles().map(|(line, title)| NewTitle {
         title,
         line: line + 1,
-        owner: owners[line].1,
+        owner: owners[line].name.clone(),
+        owner_kind: owners[line].kind,
     });
     titles.collect()
 }
 
 pub fn between<'a>(old: &Compiled, new: &'a Compiled) -> Vec<NewTitle<'a>> {
-    let mut former = HashMap::<_, Vec<_>>::new();
-    for NewTitle { title, owner, .. } in titles(old) {
-        former.entry(title).or_default().push(owner);
-    }
+    let (mut former, mut found) = (titles(old), titles(new));
     // First the titles that stayed with their part are paired off, then those that only moved.
-    let mut found = titles(new);
-    for any_owner in [false, true] {
-        found.retain(|it| {
-            let owners = former.get_mut(it.title);
-            let paired = owners.and_then(|owners| {
-                let place = owners
-                    .iter()
-                    .rposition(|owner| any_owner || *owner == it.owner)?;
-                Some(owners.swap_remove(place))
-            });
-            paired.is_none()
-        });
+    for by_owner in [true, false] {
+        let key = |it: &NewTitle| (it.title.to_owned(), by_owner.then(|| it.owner()));
+        let mut unpaired = HashMap::<_, Vec<_>>::new();
+        for title in former {
+            unpaired.entry(key(&title)).or_default().push(title);
+        }
+        found.retain(|it| unpaired.get_mut(&key(it)).and_then(Vec::pop).is_none());
+        former = unpaired.into_values().flatten().collect();
     }
     found
 }

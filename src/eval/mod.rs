@@ -10,8 +10,9 @@ use anyhow::{anyhow, ensure};
 use promptfold_build::{Compiled, Example, File};
 use score::{Report, Scores};
 
-use crate::output::{Out, Table, percent, progress};
+use crate::output::{Out, Table, progress};
 use crate::subject::Subject;
+use crate::words::percent;
 
 const EXAMPLES: &str = "\
 Examples:

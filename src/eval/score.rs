@@ -6,7 +6,7 @@ use promptfold::{Error, Kind, Rendered};
 use promptfold_build::{Compiled, Example};
 use serde::Serialize;
 
-use crate::output::ratio;
+use crate::words::ratio;
 
 #[derive(Default)]
 pub struct Scores {

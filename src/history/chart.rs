@@ -1,23 +1,27 @@
 //! The stacked area chart: a column for each commit, and a band for each part.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use maud::{Markup, html};
 
-use super::walk::{History, Point};
-use crate::html::{Palette, number, share, text};
+use super::series::Series;
+use super::walk::Point;
+use crate::html::{Palette, chip, share, text};
 use crate::parts::{PartId, PartKind};
+use crate::words::{counted, number, shortlist};
 
-/// More cannot be told apart, so the smallest parts share a band.
+/// More cannot be told apart, so the others of each kind share a band.
 const MOST_BANDS: usize = 24;
+/// Then this many of the largest keep their own, and as many of those that changed most.
+const LEADERS: usize = 7;
 /// How many labels fit above one another.
 const LABELS_HIGH: usize = 30;
 const MOST_TICKS: usize = 7;
 /// A column's width in the plot's units. A band slopes to the next column over the outer `SLOPE`.
 const COLUMN: usize = 10;
 const SLOPE: usize = 3;
-const SHARED_BAND_STYLE: &str = "--c:.02;--h:80;--l:.04;";
 
 struct Band {
     name: String,
@@ -26,69 +30,56 @@ struct Band {
     spans: Vec<Range<usize>>,
 }
 
-fn bands(history: &History, palette: &Palette) -> Vec<Band> {
-    let tokens = |id: &PartId| -> Vec<usize> {
-        let at = |point: &Point| {
-            point
-                .sizes()
-                .and_then(|sizes| sizes.tokens(id))
-                .unwrap_or(0)
-        };
-        history.commits.iter().map(at).collect()
-    };
-    let parts = history.parts().into_iter().enumerate();
-    let mut parts: Vec<_> = parts.map(|(place, id)| (place, id, tokens(id))).collect();
-    let mut smallest = Vec::new();
-    if parts.len() > MOST_BANDS {
-        parts.sort_by_key(|(_, id, sizes)| {
-            (
-                id.kind != PartKind::Core,
-                Reverse(sizes.iter().max().copied()),
-            )
-        });
-        smallest = parts.split_off(MOST_BANDS / 2);
-        parts.sort_by_key(|&(place, ..)| place);
-    }
-
-    let mut floor = vec![0; history.commits.len()];
-    let mut stack = |name, style, sizes: Vec<usize>| {
-        let spans = floor.iter_mut().zip(sizes).map(|(floor, size)| {
-            *floor += size;
-            *floor - size..*floor
-        });
-        Band {
-            name,
-            style,
-            spans: spans.collect(),
+fn bands(points: &[Point], mut own: Vec<&Series>, palette: &Palette) -> Vec<Band> {
+    let mut shared = BTreeMap::<&str, Vec<&Series>>::new();
+    if own.len() > MOST_BANDS {
+        let (largest, _) = shortlist(own.clone(), LEADERS, |part| part.largest());
+        let (changed, _) = shortlist(own.clone(), LEADERS, |part| part.movement());
+        let leads = |id| largest.iter().chain(&changed).any(|part| part.id == id);
+        for part in std::mem::take(&mut own) {
+            match noun(part.id.kind).filter(|_| !leads(part.id)) {
+                Some(noun) => shared.entry(noun).or_default().push(part),
+                None => own.push(part),
+            }
         }
+    }
+    let alone = |part: &Series| (text(&part.id.to_string()), palette.style(part.id));
+    let own = own.into_iter().map(|part| (alone(part), vec![part]));
+    let shared = shared.into_iter().map(|(noun, parts)| {
+        let style = palette.style(&PartId::new(parts[0].id.kind, ""));
+        ((counted(parts.len(), noun), style), parts)
+    });
+
+    let mut floor = vec![0; points.len()];
+    let stack = |((name, style), parts): (_, Vec<&Series>)| {
+        let mut sums = (0..).map(|at| parts.iter().filter_map(|it| it.tokens[at]).sum::<usize>());
+        let spans = floor.iter_mut().zip(points).map(|(floor, point)| {
+            let bottom = *floor;
+            *floor += point.sizes().and_then(|_| sums.next()).unwrap_or(0);
+            bottom..*floor
+        });
+        let spans = spans.collect();
+        Band { name, style, spans }
     };
-    let mut bands = Vec::new();
-    for (_, id, sizes) in parts {
-        bands.push(stack(text(&id.name), palette.style(id), sizes));
-    }
-    if !smallest.is_empty() {
-        let sum = |column: usize| smallest.iter().map(|(.., sizes)| sizes[column]).sum();
-        let sizes = (0..history.commits.len()).map(sum).collect();
-        bands.push(stack(
-            format!("{} others", smallest.len()),
-            SHARED_BAND_STYLE.to_owned(),
-            sizes,
-        ));
-    }
-    bands
+    own.chain(shared).map(stack).collect()
 }
 
-pub fn chart(history: &History, palette: &Palette) -> Markup {
-    let points = &history.commits;
-    let Some(latest) = points.iter().rposition(|point| point.sizes().is_some()) else {
-        return html! { p.alarm { "None of these commits compiles, so there is nothing to draw." } };
-    };
-    let bands = bands(history, palette);
-    let highest = history
-        .sized()
-        .iter()
-        .map(|(_, sizes)| sizes.totals.all_parts)
-        .fold(1, usize::max);
+/// For the kinds of which there can be many.
+fn noun(kind: PartKind) -> Option<&'static str> {
+    match kind {
+        PartKind::Guide => Some("other guide"),
+        PartKind::Skill => Some("other skill"),
+        PartKind::Module => Some("other module"),
+        PartKind::Toolset => Some("other toolset"),
+        _ => None,
+    }
+}
+
+pub fn chart(points: &[Point], series: Vec<&Series>, palette: &Palette) -> Markup {
+    let latest = points.iter().rposition(|point| point.sizes().is_some());
+    let bands = bands(points, series, palette);
+    let tops = bands.last().into_iter().flat_map(|band| &band.spans);
+    let highest = tops.map(|span| span.end).fold(1, usize::max);
     let step = round_step(highest);
     let top = highest.next_multiple_of(step);
     let levels = || (0..=top).step_by(step);
@@ -97,12 +88,8 @@ pub fn chart(history: &History, palette: &Palette) -> Markup {
         .into_iter()
         .partition(|stretch| points[stretch.start].mark().is_some());
     html! {
-        p {
-            "Each part's tokens at each commit, oldest first."
-            @if !marked.is_empty() { " A hatched column marked ✕ does not compile, or has no manifest." }
-        }
         div.chart {
-            div.axis.left { @for level in levels() { span style={ "bottom:" (share(level, top)) } { (number(level)) } } }
+            div.axis.left { @for level in levels() { span style={ "bottom:" (share(level, top)) } { (level_label(level, step)) } } }
             div.plot {
                 svg viewBox={ "0 0 " (width) " " (top) } preserveAspectRatio="none" role="img"
                     aria-label="A stacked area chart of the table of parts below" {
@@ -115,12 +102,12 @@ pub fn chart(history: &History, palette: &Palette) -> Markup {
                     div.gap style={ "left:" (share(stretch.start, points.len())) ";width:" (share(stretch.len(), points.len())) } { "✕" }
                 }
             }
-            div.axis.right { (labels(&bands, latest, top)) }
+            div.axis.right { (labels(&bands, latest.unwrap_or(0), top)) }
             div.ticks { (ticks(points)) }
         }
         p {
             "From the bottom up: "
-            @for band in &bands { span.chip.paint style=(band.style) { (band.name) } " " }
+            @for band in &bands { (chip(&band.name, &band.style)) " " }
         }
     }
 }
@@ -143,6 +130,14 @@ fn round_step(highest: usize) -> usize {
         .into_iter()
         .find(|&step| highest.div_ceil(step) <= 8)
         .unwrap_or(highest)
+}
+
+/// Short enough for the axis.
+fn level_label(level: usize, step: usize) -> String {
+    match level > 0 && step >= 10_000 {
+        true => format!("{}k", number(level / 1000)),
+        false => number(level),
+    }
 }
 
 /// Along the band's upper edge, and back along its lower.

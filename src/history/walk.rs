@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::git::Commit;
 use crate::output;
-use crate::parts::{self, PartId, Sizes};
+use crate::parts::{PartId, Sizes, Totals};
 use crate::revision::{Mark, Outcome, Tracked};
 
 #[derive(Default, Serialize)]
@@ -29,7 +29,59 @@ pub struct Point {
     pub commit: Commit,
     #[serde(flatten)]
     outcome: Outcome<Sizes>,
+    #[serde(flatten)]
+    pub step: Option<Step>,
 }
+
+/// What changed since the last commit that has sizes.
+#[derive(Serialize)]
+pub struct Step {
+    /// That commit's id.
+    since: String,
+    /// Its short id, if commits without sizes lie between, as any of them may have made the change.
+    #[serde(skip)]
+    across_gap: Option<String>,
+    /// Of all parts together, in tokens.
+    pub change: i64,
+    pub grew_most: Option<Growth>,
+}
+
+#[derive(Serialize)]
+pub struct Growth {
+    #[serde(flatten)]
+    pub id: PartId,
+    pub tokens: usize,
+}
+
+impl Step {
+    /// From the latest of the earlier commits that has sizes.
+    fn to(after: &Sizes, earlier: &[Point]) -> Option<Self> {
+        let (gap, point, before) = (earlier.iter().rev().enumerate())
+            .find_map(|(gap, point)| Some((gap, point, point.sizes()?)))?;
+        let growths = after.ids().filter_map(|id| {
+            let tokens = after
+                .tokens(id)?
+                .checked_sub(before.tokens(id).unwrap_or(0));
+            Some((tokens.filter(|&tokens| tokens > 0)?, id))
+        });
+        Some(Self {
+            since: point.commit.id.clone(),
+            across_gap: (gap > 0).then(|| point.commit.short_id.clone()),
+            change: after.totals.all_parts as i64 - before.totals.all_parts as i64,
+            grew_most: growths.max().map(|(tokens, id)| Growth {
+                id: id.clone(),
+                tokens,
+            }),
+        })
+    }
+
+    pub fn since(&self) -> Option<String> {
+        self.across_gap.as_ref().map(|id| format!("since {id}"))
+    }
+}
+
+/// A heading, and its total.
+type Column = (&'static str, fn(&Totals) -> usize);
 
 impl Point {
     pub fn sizes(&self) -> Option<&Sizes> {
@@ -80,11 +132,19 @@ impl History {
                 Ok(compiled) => Outcome::Ok(Sizes::of(&compiled)),
                 Err(mark) => Outcome::Marked(mark),
             };
-            history.commits.push(Point { commit, outcome });
+            history.commits.push(Point {
+                commit,
+                outcome,
+                step: None,
+            });
             progress.inc(1);
             progress.set_length(progress.length().unwrap_or(0).max(progress.position()));
         }
         history.commits.reverse();
+        for place in 0..history.commits.len() {
+            let (earlier, rest) = history.commits.split_at_mut(place);
+            rest[0].step = rest[0].sizes().and_then(|sizes| Step::to(sizes, earlier));
+        }
         Ok(history)
     }
 
@@ -103,21 +163,16 @@ impl History {
             .collect()
     }
 
-    /// The latest commit's parts, then those that are gone.
-    pub fn parts(&self) -> Vec<&PartId> {
-        parts::union(self.commits.iter().rev().filter_map(Point::sizes))
-    }
-
-    /// For each commit, how all parts together changed since the last one that compiled.
-    pub fn changes(&self) -> impl Iterator<Item = String> {
-        let mut last = None;
-        self.commits.iter().map(move |point| {
-            let after = point.sizes().map(|sizes| sizes.totals.all_parts);
-            let change = last
-                .zip(after)
-                .map(|(before, after)| parts::signed(before, after));
-            last = after.or(last);
-            change.unwrap_or_default()
-        })
+    /// The totals that the list of commits shows.
+    pub fn columns(&self) -> Vec<Column> {
+        let always_paid: Column = match self.sized().iter().any(|(_, sizes)| sizes.has_tools()) {
+            true => (">+ index, tools", |totals| totals.with_tools),
+            false => (">+ index", |totals| totals.with_index),
+        };
+        vec![
+            (">Always sent", |totals| totals.always_sent),
+            always_paid,
+            (">All parts", |totals| totals.all_parts),
+        ]
     }
 }

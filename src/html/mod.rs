@@ -9,6 +9,7 @@ use same_file::is_same_file;
 
 pub use crate::output::visible as text;
 use crate::parts::{PartId, PartKind};
+use crate::words::{number, shortlist};
 
 const STYLE: &str = include_str!("style.css");
 /// Nothing may run or be fetched, whatever the prompt holds.
@@ -16,11 +17,16 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 /// The golden angle keeps neighbours far apart in hue, however many there are.
 const HUE_STEP: f64 = 137.508;
 const FIRST_HUE: f64 = 250.0;
-/// A longer table starts folded, so that what follows it can be found.
-const OPEN_ROWS: usize = 40;
+/// A table of over twice as many rows folds those after these, so that what follows it can be found.
+const OPEN_ROWS: usize = 20;
 
-/// A whole page. Each section has a title, which is also its anchor.
-pub fn page(title: &str, summary: Markup, sections: &[(&str, Markup)]) -> String {
+/// A whole page. Each section has a title, which is also its anchor. One without a body is left out.
+pub fn page(title: &str, summary: Markup, sections: &[(&str, Option<Markup>)]) -> String {
+    let sections = || {
+        sections
+            .iter()
+            .filter_map(|(name, body)| Some((name, body.as_ref()?)))
+    };
     let markup = html! {
         (DOCTYPE)
         html lang="en" {
@@ -32,11 +38,11 @@ pub fn page(title: &str, summary: Markup, sections: &[(&str, Markup)]) -> String
                 style { (PreEscaped(STYLE)) }
             }
             body {
-                nav { @for (name, _) in sections { a href={ "#" (name.to_lowercase()) } { (name) } } }
+                nav { @for (name, _) in sections() { a href={ "#" (name.to_lowercase()) } { (name) } } }
                 main {
                     h1 { (text(title)) }
                     (summary)
-                    @for (name, body) in sections {
+                    @for (name, body) in sections() {
                         section id=(name.to_lowercase()) { h2 { (name) } (body) }
                     }
                 }
@@ -46,11 +52,13 @@ pub fn page(title: &str, summary: Markup, sections: &[(&str, Markup)]) -> String
     markup.into_string() + "\n"
 }
 
-/// With commas between thousands.
-pub fn number(value: usize) -> String {
-    match value {
-        0..1000 => value.to_string(),
-        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+/// A change with its sign, or nothing if there is none.
+pub fn signed(change: i64) -> String {
+    match change.signum() {
+        0 => String::new(),
+        sign => {
+            (if sign > 0 { "+" } else { "−" }).to_owned() + &number(change.unsigned_abs() as usize)
+        }
     }
 }
 
@@ -65,57 +73,89 @@ pub fn figures(figures: &[(usize, &str)]) -> Markup {
 }
 
 /// A heading that starts with `>` aligns to the right, as its cells of class `n` do.
-pub fn table(headings: &[&str], rows: &[Markup]) -> Markup {
-    let table = html! {
-        div.scroll { table {
+pub fn whole_table(headings: &[impl AsRef<str>], rows: impl Iterator<Item = Markup>) -> Markup {
+    html! {
+        div.scroll tabindex="0" { table {
             thead { tr { @for heading in headings {
-                @match heading.strip_prefix('>') {
+                @match heading.as_ref().strip_prefix('>') {
                     Some(heading) => th.n { (heading) },
-                    None => th { (heading) },
+                    None => th { (heading.as_ref()) },
                 }
             } } }
             tbody { @for row in rows { tr { (row) } } }
         } }
-    };
-    match rows.len() > OPEN_ROWS {
-        true => html! { details { summary { (rows.len()) " rows" } (table) } },
-        false => table,
     }
 }
 
-/// Guides and modules each have a hue. The other parts are greys.
+/// The same, folded if it is long.
+pub fn table(headings: &[impl AsRef<str>], rows: impl Iterator<Item = Markup>) -> Markup {
+    folded(rows.collect(), |rows| {
+        whole_table(headings, rows.into_iter())
+    })
+}
+
+/// Reorders a table that will be folded, so that the rows with the largest keys stay open.
+pub fn largest_open<T, K: Ord>(rows: Vec<T>, key: impl Fn(&T) -> K) -> impl Iterator<Item = T> {
+    let is_folded = rows.len() > 2 * OPEN_ROWS;
+    let (open, more) = shortlist(rows, if is_folded { OPEN_ROWS } else { usize::MAX }, key);
+    open.into_iter().chain(more)
+}
+
+/// The first rows, and the others behind a fold if they are many.
+pub fn folded(mut rows: Vec<Markup>, frame: impl Fn(Vec<Markup>) -> Markup) -> Markup {
+    if rows.len() <= 2 * OPEN_ROWS {
+        return frame(rows);
+    }
+    let more = rows.split_off(OPEN_ROWS);
+    html! { (frame(rows)) details { summary { (number(more.len())) " more" } (frame(more)) } }
+}
+
+/// Keywords or patterns, each in a box.
+pub fn words(words: &[impl AsRef<str>]) -> Markup {
+    html! { @for word in words { code.word { (text(word.as_ref())) } " " } }
+}
+
+/// What can come on demand has a hue. The other parts are greys.
 pub struct Palette(HashMap<PartId, f64>);
 
 impl Palette {
-    pub fn new<'a>(parts: impl IntoIterator<Item = &'a PartId>) -> Self {
-        let (guides, others): (Vec<_>, Vec<_>) =
-            parts.into_iter().partition(|id| id.kind == PartKind::Guide);
-        let modules = others.into_iter().filter(|id| id.kind == PartKind::Module);
+    pub fn new<'a>(parts: impl Iterator<Item = &'a PartId>) -> Self {
+        use PartKind::{Guide, Module, Skill, Toolset};
+        let parts = parts.filter(|id| matches!(id.kind, Guide | Skill | Module | Toolset));
+        let mut parts = Vec::from_iter(parts.cloned());
+        parts.sort_by_key(|id| id.kind);
         let hues = (0..).map(|step| (FIRST_HUE + f64::from(step) * HUE_STEP) % 360.0);
-        Self(
-            guides
-                .into_iter()
-                .chain(modules)
-                .cloned()
-                .zip(hues)
-                .collect(),
-        )
+        Self(parts.into_iter().zip(hues).collect())
     }
 
     /// The variables from which the class `paint` mixes a part's colours.
     pub fn style(&self, id: &PartId) -> String {
-        match (self.0.get(id), id.kind) {
-            (Some(hue), _) => format!("--h:{hue:.0};"),
-            (None, PartKind::Core) => "--c:0;".to_owned(),
-            (None, PartKind::Index) => "--c:0;--l:.09;".to_owned(),
-            (None, _) => "--c:0;--l:-.08;".to_owned(),
+        if let Some(hue) = self.0.get(id) {
+            return format!("--h:{hue:.0};");
         }
+        let style = match id.kind {
+            PartKind::Core => "--c:0;",
+            PartKind::Index => "--c:0;--l:.09;",
+            PartKind::Tail => "--c:0;--l:-.08;",
+            PartKind::Frame => "--c:.035;--h:150;--l:-.04;",
+            // Tinted greys, for the rest and for what stands for many parts.
+            PartKind::FixedTools | PartKind::Tool | PartKind::Toolset => {
+                "--c:.035;--h:240;--l:-.04;"
+            }
+            PartKind::Mention | PartKind::Skill => "--c:.035;--h:330;--l:.04;",
+            PartKind::Guide | PartKind::Module => "--c:.035;--h:80;--l:.04;",
+        };
+        style.to_owned()
     }
 
     /// A part's name on its colour.
     pub fn chip(&self, id: &PartId) -> Markup {
-        html! { span.chip.paint style=(self.style(id)) { (text(&id.name)) } }
+        chip(&text(&id.to_string()), &self.style(id))
     }
+}
+
+pub fn chip(name: &str, style: &str) -> Markup {
+    html! { span.chip.paint style=(style) { (name) } }
 }
 
 /// Writes the page, unless the path is one of the prompt's own files under any name.

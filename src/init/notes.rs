@@ -7,7 +7,8 @@ use promptfold_build::printable;
 use serde_json::{Value, json};
 
 use super::draft::Draft;
-use crate::output::{Table, percent, ratio};
+use crate::output::Table;
+use crate::words::{percent, ratio};
 
 /// Below either of these, routing mistakes and a second file cost more than the tokens saved.
 const WORTHWHILE_TOKENS: usize = 300;

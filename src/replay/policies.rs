@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use promptfold::{Conversation, Error, Gate, Origin, Prompt, Rendered, Tool};
+use promptfold::{Conversation, Error, Gate, Prompt, Rendered, Tool};
 use serde::Serialize;
 
 use super::billing::{Cache, Prefix, Provider, Usage};
 use super::dialogues::{Dialogue, Turn};
+use crate::parts::skill_list_tokens;
 
 /// About what a held call and the words around its rules add to the history.
 const HELD_CALL_TOKENS: usize = 60;
@@ -62,13 +63,7 @@ pub struct Whole<'a> {
 impl<'a> Whole<'a> {
     pub fn new(prompt: &Prompt<'a>) -> Result<Self, Error> {
         let full = prompt.request().preview().full().render()?;
-        let skills = prompt
-            .guides()
-            .filter(|guide| guide.origin == Origin::Skill && !guide.manual);
-        let index: String = skills
-            .map(|skill| format!("- {}: {}\n", skill.name, skill.summary))
-            .collect();
-        let index = prompt.tables().catalog.tokenizer.count(&index) as usize;
+        let index = skill_list_tokens(prompt);
         let tools: Vec<Tool> = prompt.tools().collect();
         let tokens = full.tokens() + index + tools.iter().map(|tool| tool.tokens).sum::<usize>();
         Ok(Self {

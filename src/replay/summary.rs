@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::billing::{Provider, Usage};
 use super::policies::Tally;
-use crate::output::{Table, percent, ratio};
+use crate::output::Table;
+use crate::words::{percent, ratio};
 
 #[derive(Serialize)]
 struct Summary {

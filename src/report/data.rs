@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use promptfold::Kind;
-use promptfold_build::{CheckRequest, Compiled, IntentInfo, ToolInfo};
+use promptfold_build::{Compiled, IntentInfo, ToolInfo};
 use serde::Serialize;
 
-use crate::parts::{self, PartId, PartKind, Size, Sizes, Totals};
+use crate::parts::{self, Costs, Ids, PartId, PartKind, Request, Schema, Size, Sizes, Totals};
 
 #[derive(Serialize)]
 pub struct Report<'a> {
@@ -15,11 +15,18 @@ pub struct Report<'a> {
     pub budget: Budget,
     pub totals: Totals,
     pub parts: Vec<Part<'a>>,
+    pub schemas: Vec<Tool<'a>>,
     pub whole: Request<'a>,
     pub checks: Vec<Request<'a>>,
     pub runs: Vec<Run<'a>>,
     pub intents: Vec<Intent<'a>>,
     pub tools: Vec<ToolInfo<'a>>,
+    #[serde(skip)]
+    pub sizes: Sizes,
+    #[serde(skip)]
+    pub costs: Costs,
+    #[serde(skip)]
+    pub ids: Ids<'a>,
 }
 
 #[derive(Serialize)]
@@ -38,15 +45,20 @@ pub struct Part<'a> {
     pub always_sent: bool,
     pub manual: bool,
     pub requires: Vec<&'a str>,
+    pub summary: &'a str,
+    /// For a skill, whether it fits the index.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub listed: Option<bool>,
+    /// It is the instructions of a toolset's server.
+    #[serde(skip)]
+    pub is_instructions: bool,
 }
 
 #[derive(Serialize)]
-pub struct Request<'a> {
-    pub request: &'a str,
-    pub conversation: bool,
-    pub tokens: usize,
-    pub chars: usize,
-    pub parts: Vec<Size>,
+pub struct Tool<'a> {
+    #[serde(flatten)]
+    pub schema: Schema,
+    pub description: &'a str,
 }
 
 /// Consecutive lines of the prompt file with one owner.
@@ -67,19 +79,26 @@ pub struct Intent<'a> {
 
 impl<'a> Report<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
-        let sizes = Sizes::of(compiled);
-        let parts = parts(compiled, sizes.parts);
+        let (sizes, ids, prompt) = (Sizes::of(compiled), Ids::of(compiled), compiled.prompt());
         let source = compiled.source().path().file_name().unwrap_or_default();
+        let schemas = sizes.schemas.iter().map(|schema| Tool {
+            description: prompt.tool(&schema.name).map_or("", |it| it.description),
+            schema: schema.clone(),
+        });
         Self {
             source: source.to_string_lossy().into_owned(),
             budget: budget(compiled),
             totals: sizes.totals,
-            whole: whole(compiled, &parts),
-            parts,
-            checks: checks(compiled),
-            runs: runs(compiled),
+            parts: parts(compiled, &sizes, &ids),
+            schemas: schemas.collect(),
+            whole: Request::whole(compiled, &sizes),
+            checks: Request::checks(compiled),
+            runs: runs(compiled, &ids),
             intents: intents(compiled),
             tools: compiled.tools().collect(),
+            costs: Costs::of(&prompt, &sizes),
+            sizes,
+            ids,
         }
     }
 }
@@ -96,62 +115,32 @@ fn budget(compiled: &Compiled) -> Budget {
     }
 }
 
-fn parts(compiled: &Compiled, sizes: Vec<Size>) -> Vec<Part<'_>> {
+fn parts<'a>(compiled: &'a Compiled, sizes: &Sizes, ids: &Ids) -> Vec<Part<'a>> {
     let prompt = compiled.prompt();
-    let guides = prompt.guides();
-    let guides = guides.map(|guide| (PartId::new(Kind::Guide, guide.name), guide));
+    let guides = prompt
+        .guides()
+        .map(|it| (ids.get(Kind::Guide, it.name), it));
     let mut guides: HashMap<_, _> = guides.collect();
-    let is_always_sent = parts::always_sent(compiled);
-    let part = |size: Size| {
+    let listed = parts::listed_skills(&prompt);
+    let part = |size: &Size| {
         let guide = guides.remove(&size.id);
         Part {
-            always_sent: is_always_sent(&size.id),
+            is_instructions: size.id.kind == PartKind::Guide && guide.is_none(),
+            always_sent: sizes.is_always_sent(&size.id),
             manual: guide.as_ref().is_some_and(|guide| guide.manual),
+            summary: guide.as_ref().map_or("", |guide| guide.summary),
             requires: guide.map(|guide| guide.requires).unwrap_or_default(),
-            size,
+            listed: (size.id.kind == PartKind::Skill).then(|| listed.contains(&*size.id.name)),
+            size: size.clone(),
         }
     };
-    sizes.into_iter().map(part).collect()
+    sizes.parts.iter().map(part).collect()
 }
 
-/// What full mode sends: the prompt file and the always-on modules.
-fn whole<'a>(compiled: &Compiled, parts: &[Part]) -> Request<'a> {
-    let is_sent = |part: &&Part| part.always_sent || part.size.id.kind == PartKind::Guide;
-    let parts = parts.iter().filter(is_sent);
-    let parts: Vec<Size> = parts.map(|part| part.size.clone()).collect();
-    let prompt = compiled.prompt();
-    let (tokens, chars) = match prompt.request().full().preview().render() {
-        Ok(full) => (full.tokens(), full.chars()),
-        Err(_) => (
-            parts.iter().map(|part| part.tokens).sum(),
-            parts.iter().map(|part| part.chars).sum(),
-        ),
-    };
-    Request {
-        request: "The whole prompt",
-        conversation: false,
-        tokens,
-        chars,
-        parts,
-    }
-}
-
-fn checks(compiled: &Compiled) -> Vec<Request<'_>> {
-    let checks = compiled.checks().iter().zip(compiled.check_requests());
-    let checks = checks.map(|(check, request)| Request {
-        request: &check.request,
-        conversation: matches!(request, CheckRequest::Turns(_)),
-        tokens: check.tokens,
-        chars: check.chars,
-        parts: check.parts.iter().map(Size::from).collect(),
-    });
-    checks.collect()
-}
-
-fn runs(compiled: &Compiled) -> Vec<Run<'_>> {
+fn runs<'a>(compiled: &'a Compiled, ids: &Ids) -> Vec<Run<'a>> {
     let mut runs = Vec::<Run>::new();
-    for (number, (kind, name)) in compiled.line_owners().enumerate() {
-        let (owner, line) = (PartId::new(kind, name), compiled.source().line(number));
+    for (number, owner) in ids.line_owners(compiled).into_iter().enumerate() {
+        let line = compiled.source().line(number);
         match runs.last_mut() {
             // A blank line says nothing of the cut, so it starts no run.
             Some(run) if run.owner == owner || line.trim().is_empty() => run.lines.push(line),

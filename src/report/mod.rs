@@ -1,5 +1,6 @@
 //! `report`: one page that shows the cut, and what each request costs.
 
+mod catalog;
 mod data;
 mod requests;
 mod source;
@@ -9,7 +10,6 @@ use std::path::PathBuf;
 
 use crate::html::{self, Palette};
 use crate::output::Out;
-use crate::parts::PartKind;
 use crate::subject::Subject;
 use data::Report;
 
@@ -43,25 +43,24 @@ pub fn run(subject: &Subject, args: &Args, out: &mut Out) -> anyhow::Result<()> 
 }
 
 fn page(report: &Report) -> String {
-    let ids = || report.parts.iter().map(|part| &part.size.id);
-    let palette = Palette::new(ids());
-    let guides = ids().filter(|id| id.kind == PartKind::Guide).count();
+    let palette = Palette::new(report.sizes.ids());
     let summary = html::figures(&[
-        (report.whole.tokens, "tokens in the whole prompt"),
+        (report.whole.total(), "tokens in the whole prompt"),
         (report.totals.always_sent, "tokens always sent"),
-        (report.totals.with_index, "always sent + index"),
-        (guides, if guides == 1 { "guide" } else { "guides" }),
+        (
+            report.totals.with_tools,
+            "with the index and the fixed tools",
+        ),
     ]);
     let sections = [
-        ("Requests", requests::section(report, &palette)),
-        ("Parts", tables::parts(report, &palette)),
-        ("Prompt", source::section(report, &palette)),
+        ("Costs", Some(tables::costs(report))),
+        ("Requests", Some(requests::section(report, &palette))),
+        ("Parts", Some(tables::parts(report, &palette))),
+        ("Skills", catalog::skills(report)),
+        ("Tools", catalog::tools(report, &palette)),
         ("Intents", tables::intents(report, &palette)),
-        ("Tools", tables::tools(report, &palette)),
+        ("Prompt", source::section(report, &palette)),
     ];
-    html::page(
-        &format!("Prompt report: {}", report.source),
-        summary,
-        &sections,
-    )
+    let title = format!("Prompt report: {}", report.source);
+    html::page(&title, summary, &sections)
 }

@@ -1,11 +1,18 @@
 //! A stacked bar for each check, against the budget and the whole prompt.
 
+use std::collections::HashSet;
+
 use maud::{Markup, html};
 
-use super::data::{Report, Request};
-use crate::html::{Palette, number, share, text};
-use crate::parts::{PartId, PartKind, Size};
+use super::data::Report;
+use crate::html::{Palette, chip, folded, share, text};
+use crate::parts::{PartId, PartKind, Request, Size};
+use crate::words::number;
 
+/// In a bar with more guides, they share one segment.
+const MOST_GUIDES: usize = 24;
+/// The key ends here, and has no skills. Each row names its own.
+const MOST_KEYS: usize = 40;
 /// A limit this many times the longest bar would squeeze the bars, so it is only named.
 const FARTHEST_LIMIT: usize = 4;
 
@@ -21,14 +28,15 @@ impl Unit {
     fn of_part(self, part: &Size) -> usize {
         match self {
             Self::Tokens => part.tokens,
-            Self::GuideChars if part.id.kind != PartKind::Guide => 0,
-            Self::Chars | Self::GuideChars => part.chars,
+            _ if matches!(part.id.kind, PartKind::Guide | PartKind::Skill) => part.chars,
+            Self::Chars if part.id.kind != PartKind::Toolset => part.chars,
+            Self::Chars | Self::GuideChars => 0,
         }
     }
 
     fn of_request(self, request: &Request) -> usize {
         match self {
-            Self::Tokens => request.tokens,
+            Self::Tokens => request.total(),
             Self::Chars => request.chars,
             Self::GuideChars => request.parts.iter().map(|part| self.of_part(part)).sum(),
         }
@@ -46,18 +54,20 @@ impl Line {
         let label = format!("{name} {}", number(at));
         Self { label, at, class }
     }
+
+    fn max_tokens(name: &str, limit: usize, report: &Report) -> Self {
+        let (mut line, factor) = (Self::new(name, limit, "limit"), report.budget.safety_factor);
+        if factor != 1.0 {
+            line.at = (limit as f64 / factor) as usize;
+            line.label += &format!(", or {} before the safety factor", number(line.at));
+        }
+        line
+    }
 }
 
 pub fn section(report: &Report, palette: &Palette) -> Markup {
     let budget = &report.budget;
-    let max_tokens = budget.max_tokens.map(|limit| {
-        let mut line = Line::new("max_tokens", limit, "limit");
-        if budget.safety_factor != 1.0 {
-            line.at = (limit as f64 / budget.safety_factor) as usize;
-            line.label += &format!(", or {} before the safety factor", number(line.at));
-        }
-        line
-    });
+    let max_tokens = (budget.max_tokens).map(|limit| Line::max_tokens("max_tokens", limit, report));
     let warn_tokens = Line::new("warn_tokens", budget.warn_tokens, "limit soft");
     let token_lines = match max_tokens {
         // One line would hide the other.
@@ -80,7 +90,10 @@ pub fn section(report: &Report, palette: &Palette) -> Markup {
         @if report.checks.is_empty() {
             p { "The manifest has no " code { "[[checks]]" } ". Each one gets a bar here, with the tokens that its request costs." }
         } @else {
-            p { "The tokens that each check's request costs, and their share of the whole prompt." }
+            p {
+                "The tokens that each check's request costs, and their share of the whole prompt."
+                @if report.sizes.has_tools() { " Tools on demand are in the bars. The fixed tools that go with a request come on top, and no limit counts them." }
+            }
         }
         (chart(report, palette, Unit::Tokens, token_lines))
         @for (title, name, limit, unit) in char_limits {
@@ -97,55 +110,129 @@ pub fn section(report: &Report, palette: &Palette) -> Markup {
 fn chart(report: &Report, palette: &Palette, unit: Unit, mut lines: Vec<Line>) -> Markup {
     let whole = unit.of_request(&report.whole);
     let checks = report.checks.iter().map(|check| unit.of_request(check));
-    let longest = checks.fold(whole, usize::max);
+    // Hundreds of tools can make the whole prompt so long that no other bar could be read.
+    let longest = match checks.max() {
+        Some(longest) if whole > 2 * longest * FARTHEST_LIMIT => 2 * longest,
+        longest => longest.unwrap_or(0).max(whole),
+    };
     lines.insert(0, Line::new("whole prompt", whole, "limit mark"));
     let (drawn, far): (Vec<_>, Vec<_>) = lines
         .into_iter()
         .partition(|line| line.at <= longest * FARTHEST_LIMIT);
     let scale = drawn.iter().map(|line| line.at).fold(longest, usize::max);
-    let always_sent = report.parts.iter().filter(|part| part.always_sent);
-    let always_sent: Vec<&PartId> = always_sent.map(|part| &part.size.id).collect();
     let row = |request: &Request, label: Markup| {
         let total = unit.of_request(request);
+        let own = request.limits.iter().filter(|limit| limit.turn.is_none());
+        let own = own.map(|limit| Line::max_tokens("its max_tokens", limit.max_tokens, report));
+        let own = own.filter(|line| matches!(unit, Unit::Tokens) && line.at <= scale);
+        let own = Vec::from_iter(own.map(|line| Line {
+            class: "limit own",
+            ..line
+        }));
         html! {
-            div.ask { (label) }
+            div.ask { (label) @if total > scale { small { "not to scale" } } }
             div.track {
-                div.bar style={ "width:" (share(total, scale)) } {
-                    @for part in request.parts.iter().filter(|part| unit.of_part(part) > 0) {
-                        @let (name, size) = (text(&part.id.name), unit.of_part(part));
-                        span.paint style={ (palette.style(&part.id)) "flex:" (size) } title={ (name) ": " (number(size)) } { i { (name) } }
+                div.bar.overlong[total > scale] style={ "width:" (share(total.min(scale), scale)) } {
+                    @for Segment { name, style, size, .. } in segments(request, unit, palette) {
+                        span.paint style={ (style) "flex:" (size) } title={ (name) ": " (number(size)) } { i { (name) } }
                     }
                 }
-                @for line in &drawn {
+                @for line in drawn.iter().chain(&own).filter(|_| total <= scale) {
                     span class=(line.class) style={ "left:" (share(line.at, scale)) } title=(line.label) {}
                 }
             }
-            div.n { (number(total)) " " small { ((total * 100 + whole / 2) / whole.max(1)) "%" } }
+            div.n {
+                (number(total)) " "
+                small.share { @if let Some(percent) = (total * 100 + whole / 2).checked_div(whole) { (percent) "%" } }
+                @if matches!(unit, Unit::Tokens) && report.sizes.has_tools() && request.fixed_tool_tokens > 0 {
+                    small.fixed { "+" (number(request.fixed_tool_tokens)) " fixed tools" }
+                }
+            }
         }
     };
+    let checks = report.checks.iter();
+    let rows = checks.map(|check| row(check, label(check, report, palette)));
+    let rows = [row(&report.whole, whole_label(&report.whole))]
+        .into_iter()
+        .chain(rows);
+    let mut seen = HashSet::new();
+    let requests = [&report.whole].into_iter().chain(&report.checks);
+    let keys = requests.flat_map(|request| segments(request, unit, palette));
+    let keys =
+        keys.filter(|segment| segment.kind != PartKind::Skill && seen.insert(segment.name.clone()));
     html! {
         p.key {
             @for line in &drawn { span class=(line.class) { (line.label) } }
             @for line in &far { span { (line.label) " (off the scale)" } }
         }
-        div.bars {
-            (row(&report.whole, html! { b { (report.whole.request) } }))
-            @for check in &report.checks { (row(check, label(check, &always_sent))) }
+        p { "Key: " @for key in keys.take(MOST_KEYS) { (chip(&key.name, &key.style)) " " } }
+        (folded(rows.collect(), |rows| html! { div.bars { @for row in rows { (row) } } }))
+    }
+}
+
+struct Segment {
+    kind: PartKind,
+    name: String,
+    style: String,
+    size: usize,
+}
+
+/// Small parts of one kind share a segment. Tools come last, after the text.
+fn segments(request: &Request, unit: Unit, palette: &Palette) -> Vec<Segment> {
+    let is_guide = |part: &&Size| part.id.kind == PartKind::Guide;
+    let has_many_guides = request.parts.iter().filter(is_guide).count() > MOST_GUIDES;
+    let sizes = request.parts.iter().map(|part| {
+        let shared = |name| PartId::new(part.id.kind, name);
+        let id = match part.id.kind {
+            PartKind::Guide if has_many_guides => shared("all guides"),
+            PartKind::Mention => shared("mentions"),
+            PartKind::Tool => shared("new tools"),
+            PartKind::Frame => shared("notices"),
+            _ => part.id.clone(),
+        };
+        (id, unit.of_part(part))
+    });
+    let list = request
+        .skill_list_tokens
+        .filter(|_| matches!(unit, Unit::Tokens));
+    let list = list.map(|tokens| (PartId::new(PartKind::Mention, "list of skills"), tokens));
+    let mut merged = Vec::<(PartId, usize)>::new();
+    for (id, size) in sizes.chain(list).filter(|&(_, size)| size > 0) {
+        match merged.iter_mut().find(|(other, _)| *other == id) {
+            Some((_, sum)) => *sum += size,
+            None => merged.push((id, size)),
         }
+    }
+    merged.sort_by_key(|(id, _)| matches!(id.kind, PartKind::Tool | PartKind::Toolset));
+    let segments = merged.into_iter().map(|(id, size)| Segment {
+        kind: id.kind,
+        name: text(&id.to_string()),
+        style: palette.style(&id),
+        size,
+    });
+    segments.collect()
+}
+
+fn whole_label(whole: &Request) -> Markup {
+    html! {
+        b { (whole.request) }
+        @if whole.skill_list_tokens > Some(0) { small { "with a line for each skill" } }
+        @if whole.new_tool_tokens > 0 { small { "with every toolset" } }
     }
 }
 
 /// Names what was selected, since a thin segment has no room for its name.
-fn label(check: &Request, always_sent: &[&PartId]) -> Markup {
-    let is_selected =
-        |part: &&Size| part.id.kind != PartKind::Frame && !always_sent.contains(&&part.id);
-    let selected = check.parts.iter().filter(is_selected);
-    let names: Vec<String> = selected.map(|part| text(&part.id.name)).collect();
+fn label(check: &Request, report: &Report, palette: &Palette) -> Markup {
+    let selected = check.selected(&report.sizes);
     html! {
         bdi { (text(check.request)) }
         small {
             @if check.conversation { "all turns together: " }
-            @if names.is_empty() { "no guide" } @else { (names.join(", ")) }
+            @if selected.is_empty() { "no guide" }
+            @for id in selected.iter().take(MOST_GUIDES) { (palette.chip(id)) " " }
+            @if selected.len() > MOST_GUIDES { "and " (selected.len() - MOST_GUIDES) " more" }
         }
+        @for extra in check.extras() { small { (text(&extra)) } }
+        @for margin in check.margins() { small.own { (margin) } }
     }
 }

@@ -19,12 +19,13 @@ impl Run<'_> {
     }
 }
 
-pub fn section(report: &Report, palette: &Palette) -> Markup {
-    html! {
+pub fn section(report: &Report, palette: &Palette) -> Option<Markup> {
+    report.runs.first()?;
+    Some(html! {
         p { "Plain lines are the core, which every request gets. A guide's lines are sent only with that guide. The strip is the file from top to bottom." }
         div.map {
             @for run in &report.runs {
-                @let name = text(&run.owner.name);
+                @let name = text(&run.owner.to_string());
                 a.paint href={ "#" (run.anchor()) } title={ (name) ": " (run.range()) } tabindex="-1"
                     style={ (palette.style(&run.owner)) "flex:" (run.lines.len()) } { i { (name) } }
             }
@@ -35,5 +36,5 @@ pub fn section(report: &Report, palette: &Palette) -> Markup {
                 ol start=(run.first_line) { @for line in &run.lines { li { (text(line)) } } }
             }
         }
-    }
+    })
 }

@@ -32,7 +32,7 @@ fn a_new_title_is_named_with_the_part_that_took_it() {
     repo.write("shared.md", &format!("{SOURCE}\n**Safety**\nDo no harm.\n"));
     assert_eq!(
         repo.run(&["diff", "HEAD", "--json"]).json()["new_titles"],
-        json!([{ "title": "Safety", "line": 10, "owner": "money" }])
+        json!([{ "title": "Safety", "line": 10, "owner": "money", "owner_kind": "guide" }])
     );
     repo.run(&["diff", "HEAD"])
         .expect(0, &["10  Safety     money"]);
@@ -170,4 +170,110 @@ fn an_ignored_file_is_read_as_it_is_today() {
     repo.write(MANIFEST_PATH, MANIFEST).commit("adopt");
     repo.run(&["diff", "HEAD"])
         .expect(0, &["today's copy", "No line moved"]);
+}
+
+#[test]
+fn a_guide_named_core_is_not_the_core() {
+    let repo = Repo::new();
+    let manifest = MANIFEST.replace(".weather]", ".core]");
+    repo.write(MANIFEST_PATH, &manifest).commit("rename");
+    let parts = &repo.run(&["diff", "HEAD~", "--json"]).json()["parts"];
+    assert_eq!(
+        pick(parts, &["name", "kind", "before", "after"])[0],
+        json!(["core", "core", 3, 3])
+    );
+    repo.write(
+        MANIFEST_PATH,
+        &format!("keep = ['Never guess']\n{manifest}"),
+    )
+    .write(
+        "shared.md",
+        &SOURCE.replace("## Money", "### Snow\nSay so.\n## Money"),
+    );
+    let diff = repo.run(&["diff", "HEAD", "--json"]).json();
+    assert_eq!(
+        pick(&diff["moved"], &["from_kind", "to_kind"]),
+        json!([["guide", "core"]])
+    );
+    repo.run(&["diff", "HEAD"]).expect(
+        0,
+        &[
+            "from core (guide) to core, now line 5",
+            "Snow       core (guide)",
+        ],
+    );
+}
+
+#[test]
+fn a_rule_that_leaves_the_core_for_a_skill_has_moved() {
+    let repo = Repo::new();
+    repo.write("shared.md", &SOURCE.replace("Be kind.", "Be brief."))
+        .write("skills/manners/SKILL.md", &skill("Be kind."))
+        .write(MANIFEST_PATH, &format!("skills = '../skills'\n{MANIFEST}"));
+    repo.run(&["diff", "HEAD"])
+        .expect(0, &["from core to manners (skill), now in its own file"]);
+}
+
+#[test]
+fn tools_are_named_and_fixed_ones_count_as_growth() {
+    let repo = Repo::new();
+    let more = "[toolsets.shop]\nfile = 'shop.json'\n[[checks]]\ntool = 'sell'\n";
+    repo.write("the prompts/fixed.json", &tools(&[("forecast", "Rain")]))
+        .write(
+            "the prompts/shop.json",
+            &tools(&[("buy", "Buys"), ("sell", "Sells")]),
+        )
+        .write(
+            MANIFEST_PATH,
+            &format!("tool_schemas = 'fixed.json'\n{MANIFEST}{more}"),
+        )
+        .commit("add tools");
+    let routing = &repo.run(&["diff", "HEAD~", "--json"]).json()["routing"]["changed"][0];
+    assert_eq!(
+        (&routing["after"], &routing["tools"]["before"]),
+        (&json!([]), &json!([]))
+    );
+    assert!(
+        routing["tools"]["after"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("sell"))
+    );
+
+    repo.write(
+        "the prompts/fixed.json",
+        &tools(&[("forecast", "Rain or sun")]),
+    )
+    .write(
+        "the prompts/shop.json",
+        &tools(&[("buy", "Buys it"), ("sell", "Sells")]),
+    );
+    let run = repo.run(&["diff", "HEAD", "--max-growth", "1"]);
+    run.expect(
+        1,
+        &[
+            "shop (toolset)",
+            "buy (shop)",
+            "forecast (fixed)",
+            "fixed tools` went from",
+        ],
+    );
+    assert!(!run.stdout.contains("sell"));
+    repo.run(&["diff", "HEAD", "--markdown"])
+        .expect(0, &["| `buy (shop)` |"]);
+}
+
+#[test]
+fn a_folder_of_new_skills_does_not_bury_a_guide() {
+    let repo = Repo::new();
+    for number in 0..100 {
+        repo.write(
+            &format!("skills/s{number}/SKILL.md"),
+            &skill(&"Do it. ".repeat(20)),
+        );
+    }
+    repo.write("shared.md", &SOURCE.replace("the price", "the last price"))
+        .write(MANIFEST_PATH, &format!("skills = '../skills'\n{MANIFEST}"));
+    repo.run(&["diff", "HEAD"])
+        .expect(0, &["\nmoney ", "\n72 other parts"]);
 }

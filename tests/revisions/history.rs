@@ -76,3 +76,80 @@ fn a_manifest_that_was_never_committed_is_an_error() {
         .expect(1, &["is not a file"]);
     repo.run(&["history", "--limit", "0"]).expect(2, &[]);
 }
+
+#[test]
+fn each_commit_names_what_grew_most() {
+    let repo = Repo::empty();
+    let section = |at: usize| format!("## T{at}\n{}\n", "A rule. ".repeat(at + 1));
+    let source: String = (0..150).map(section).collect();
+    let guides = (0..150).map(|at| format!("[guides.g{at}]\nheading = 'T{at}'\n"));
+    let manifest = format!("source = '../shared.md'\n{}", String::from_iter(guides));
+    repo.write("shared.md", &source)
+        .write(MANIFEST_PATH, &manifest)
+        .commit("adopt");
+    let source = source.replace("## T7\n", "## T7\nOne more rule.\n");
+    repo.write("shared.md", &source).commit("grow");
+
+    let commits = &repo.run(&["history", "--json"]).json()["commits"];
+    assert_eq!(
+        pick(commits, &["change", "grew_most"]),
+        json!([[null, null], [4, { "name": "g7", "kind": "guide", "tokens": 4 }]])
+    );
+    let run = repo.run(&["history", "-o", "page.html"]);
+    run.expect(0, &["g7 +4", "\ng7 "]);
+    assert!(!run.stdout.contains("g8"));
+    let page = fs::read_to_string(repo.0.path().join("page.html")).unwrap();
+    // It has its own band, and row names stay in view beside many commits.
+    for shown in [
+        "g7</span> +4",
+        "<title>g7</title>",
+        "other guides",
+        "first-child { position: sticky",
+    ] {
+        assert!(page.contains(shown), "{shown}");
+    }
+}
+
+#[test]
+fn growth_across_a_broken_commit_is_since_the_last_good_one() {
+    let repo = Repo::new();
+    repo.write("shared.md", &format!("Be brief.\n{SOURCE}"))
+        .write(MANIFEST_PATH, "source =")
+        .commit("grow and break");
+    repo.write(MANIFEST_PATH, MANIFEST).commit("mend");
+    let commits = &repo.run(&["history", "--json"]).json()["commits"];
+    assert_eq!(commits[2]["since"], commits[0]["commit"]);
+    let since = format!("since {}", &commits[0]["commit"].as_str().unwrap()[..7]);
+    repo.run(&["history", "-o", "page.html"])
+        .expect(0, &[&format!("core +3 {since}")]);
+    let page = fs::read_to_string(repo.0.path().join("page.html")).unwrap();
+    assert_eq!(page.matches(&since).count(), 1);
+}
+
+#[test]
+fn what_is_always_paid_has_its_own_chart_beside_skills_and_tools() {
+    let repo = Repo::new();
+    let more = "skills = '../skills'\ntool_schemas = 'tools.json'";
+    repo.write("skills/first/SKILL.md", &skill(&"Do it. ".repeat(500)))
+        .write("the prompts/tools.json", &tools(&[("forecast", "Rain")]))
+        .write(MANIFEST_PATH, &format!("{more}\n{MANIFEST}"))
+        .commit("add");
+    repo.write(
+        "the prompts/tools.json",
+        &tools(&[("forecast", "Rain or sun")]),
+    )
+    .commit("describe");
+    repo.run(&["history", "-o", "page.html"])
+        .expect(0, &["first (skill) +", "fixed tools +2"]);
+    let page = fs::read_to_string(repo.0.path().join("page.html")).unwrap();
+    let charts: Vec<&str> = page.split("<svg").skip(1).collect();
+    let bands = |name| {
+        Vec::from_iter(
+            charts
+                .iter()
+                .map(|it| it.contains(&format!("<title>{name}<"))),
+        )
+    };
+    assert_eq!(bands("fixed tools"), [true, false]);
+    assert_eq!(bands("first (skill)"), [false, true]);
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use promptfold::{Kind, Prompt, Rendered};
+use serde::Serialize;
 
 use super::play::{CheckRequest, Setup};
 use crate::diagnostic::{Reporter, quoted};
@@ -25,6 +26,26 @@ pub struct CheckOutcome {
     pub tokens: usize,
     /// The characters of its text.
     pub chars: usize,
+    /// Whether it has `turns`.
+    pub is_conversation: bool,
+    /// The tokens of the tools on demand that came with it.
+    pub new_tool_tokens: usize,
+    /// The tokens of the other tools that go with its system prompt.
+    pub fixed_tool_tokens: usize,
+    /// Each `max_tokens` of its turns, then its own.
+    pub limits: Vec<CheckLimit>,
+}
+
+/// A `max_tokens` of a check, and how near the request came to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct CheckLimit {
+    /// The turn that has it, from 1.
+    pub turn: Option<usize>,
+    /// The limit.
+    pub max_tokens: usize,
+    /// What was held against it, with the safety factor.
+    pub tokens: usize,
 }
 
 /// The size of a part.
@@ -62,6 +83,7 @@ impl Seen {
         outcome.guides.extend(rendered.guides().map(str::to_owned));
         outcome.tokens += rendered.tokens();
         outcome.chars += rendered.chars();
+        outcome.new_tool_tokens += rendered.new_tools().map(|it| it.tokens).sum::<usize>();
         self.text.push_str(rendered.text());
         for part in rendered.parts() {
             let name = part.name().to_owned();
@@ -98,13 +120,10 @@ pub(super) fn run(
     let fail = |error| _ = report.error(&check.span, format!("this check cannot run: {error}"));
     let request = CheckRequest::of(check);
     let sent = request.play_with(prompt, &setup).map_err(fail).ok()?;
-    for (turn, late) in turns.iter().zip(&sent[1..]) {
-        compare(
-            ir,
-            &turn.expect,
-            &Seen::new(turn.step.to_string(), [late]),
-            report,
-        );
+    let mut limits = Vec::new();
+    for (number, (turn, late)) in (1..).zip(turns.iter().zip(&sent[1..])) {
+        let seen = Seen::new(turn.step.to_string(), [late]);
+        limits.extend(compare(ir, &turn.expect, &seen, Some(number), report));
     }
     let steps: Vec<String> = request.steps().iter().map(Step::to_string).collect();
     let mut seen = Seen::new(steps.join(" → "), &sent);
@@ -122,11 +141,23 @@ pub(super) fn run(
             .map(str::to_owned)
             .collect();
     }
-    compare(ir, &check.expect, &seen, report);
-    Some(seen.outcome)
+    limits.extend(compare(ir, &check.expect, &seen, None, report));
+    let fixed = sent[0].tools().filter(|tool| tool.toolset.is_none());
+    Some(CheckOutcome {
+        is_conversation: matches!(request, CheckRequest::Turns(_)),
+        fixed_tool_tokens: fixed.map(|tool| tool.tokens).sum(),
+        limits,
+        ..seen.outcome
+    })
 }
 
-fn compare(ir: &Ir, expect: &Expect, seen: &Seen, report: &mut Reporter) {
+fn compare(
+    ir: &Ir,
+    expect: &Expect,
+    seen: &Seen,
+    turn: Option<usize>,
+    report: &mut Reporter,
+) -> Option<CheckLimit> {
     let (source, outcome) = (&ir.source.file, &seen.outcome);
     let mut fail = |span, problem: String, text: Option<&Text>| {
         let message = format!("the check {} failed: {problem}", quoted(&outcome.request));
@@ -169,11 +200,17 @@ fn compare(ir: &Ir, expect: &Expect, seen: &Seen, report: &mut Reporter) {
         fail(&text.span, problem, Some(text));
     }
     let tokens = ir.tokenizer.tokenizer.with_safety(outcome.tokens);
-    if let Some(max) = expect.max_tokens.as_ref().filter(|max| tokens > max.value) {
+    let max = expect.max_tokens.as_ref()?;
+    if tokens > max.value {
         let problem = format!(
             "the text has {tokens} tokens, over its max_tokens of {}",
             max.value
         );
         fail(&max.span, problem, None);
     }
+    Some(CheckLimit {
+        turn,
+        max_tokens: max.value,
+        tokens,
+    })
 }

@@ -4,7 +4,7 @@ mod checks;
 mod fit;
 mod play;
 
-pub use checks::{CheckOutcome, PartSize};
+pub use checks::{CheckLimit, CheckOutcome, PartSize};
 pub use play::CheckRequest;
 
 use promptfold::Prompt;

@@ -1,0 +1,75 @@
+//! Numbers and lists as a reader sees them, on a page or in a terminal.
+
+use std::cmp::Reverse;
+use std::fmt::Display;
+
+/// A list in a sentence names this many, and counts the rest.
+const MOST_NAMES: usize = 4;
+
+/// `None` if there is nothing to divide by.
+pub fn ratio(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+pub fn percent(share: Option<f64>) -> String {
+    share.map_or("-".to_owned(), |share| format!("{:.1}%", share * 100.0))
+}
+
+/// With commas between thousands.
+pub fn number(value: usize) -> String {
+    match value {
+        0..1000 => value.to_string(),
+        _ => format!("{},{:03}", number(value / 1000), value % 1000),
+    }
+}
+
+/// A size for a table, where a dash stands for none.
+pub fn cell(tokens: Option<usize>) -> String {
+    tokens.map_or("-".to_owned(), |tokens| tokens.to_string())
+}
+
+/// A change with its sign, or nothing if there is none.
+pub fn signed(before: usize, after: usize) -> String {
+    match after as i64 - before as i64 {
+        0 => String::new(),
+        change => format!("{change:+}"),
+    }
+}
+
+/// Such as `1 skill` or `2 skills`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", number(count))
+}
+
+/// Such as `a, b, c and 9 more`.
+pub fn some_of(names: &[impl Display]) -> String {
+    let shown = if names.len() > MOST_NAMES {
+        MOST_NAMES - 1
+    } else {
+        names.len()
+    };
+    let list = Vec::from_iter(names[..shown].iter().map(ToString::to_string)).join(", ");
+    match names.len() - shown {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
+}
+
+/// The start of a text, with an ellipsis if there is more.
+pub fn shortened(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// Keeps the `most` rows with the largest keys, in their order, and gives the others beside them.
+pub fn shortlist<T, K: Ord>(rows: Vec<T>, most: usize, key: impl Fn(&T) -> K) -> (Vec<T>, Vec<T>) {
+    let mut rows = Vec::from_iter(rows.into_iter().enumerate());
+    rows.sort_by_cached_key(|(_, row)| Reverse(key(row)));
+    let others = rows.split_off(most.min(rows.len()));
+    rows.sort_by_key(|&(place, _)| place);
+    let unnumbered = |rows: Vec<(usize, T)>| rows.into_iter().map(|(_, row)| row).collect();
+    (unnumbered(rows), unnumbered(others))
+}
