@@ -9,6 +9,7 @@ Examples:
   promptfold render \"will it rain in Beijing?\"    try the embedded sample
   promptfold init prompt.md -o prompt.toml        adopt your own prompt
   promptfold check -m prompt.toml                 see its faults and sizes
+  promptfold check -m prompt.toml --skills DIR    see what a folder of skills adds
 
 Exit status: 0 for success, 1 for a fault in the prompt or the request, 2 for wrong usage.";
 
@@ -31,9 +32,9 @@ pub enum Command {
     Check(check::Args),
     /// Print the prompt for one request; its account goes to stderr
     Render(render::Args),
-    /// Show which guides a query selects, and why
+    /// Show which guides, skills and tools a query selects, and why
     Route(route::Args),
-    /// List the guides and tools that fit some words best
+    /// List the guides, skills and tools that fit some words best
     Search(search::Args),
     /// Measure the router on labelled queries
     Eval(eval::Args),

@@ -26,6 +26,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 use cli::{Cli, Command};
 use output::Out;
+use promptfold::Error;
 use promptfold_build::Faults;
 use subject::Subject;
 
@@ -40,9 +41,18 @@ fn main() -> ExitCode {
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.exit();
     }
-    match error.downcast_ref::<Faults>() {
-        Some(faults) => output::diagnostics(faults.iter()),
-        None => output::error(&format!("{error:#}")),
+    if let Some(faults) = error.downcast_ref::<Faults>() {
+        output::diagnostics(faults.iter());
+        if cli.subject.names_no_manifest() {
+            output::note(
+                "help: -m takes a TOML manifest; `promptfold init PATH` drafts one for a prompt or a folder of skills\n",
+            );
+        }
+    } else if let Some(Error::UnknownName { kind, name, known }) = error.downcast_ref() {
+        let known = Vec::from_iter(known.iter().map(String::as_str));
+        output::error(&words::unknown_name(kind, name, &known));
+    } else {
+        output::error(&format!("{error:#}"));
     }
     ExitCode::FAILURE
 }
@@ -56,6 +66,10 @@ fn run(cli: &Cli, out: &mut Out) -> anyhow::Result<()> {
         Command::Search(args) => subject.with_prompt(|prompt| search::run(prompt, args, out)),
         Command::Eval(args) => eval::run(&subject, args, out),
         Command::Replay(args) => subject.with_prompt(|prompt| replay::run(prompt, args, out)),
+        Command::Init(_) if subject.inputs().next().is_some() => Err(arguments::wrong_usage(
+            "`init` does not use --skills or --tools; add `skills` or `[toolsets]` to its draft",
+        )
+        .into()),
         Command::Init(args) => init::run(args, out),
         Command::Report(args) => report::run(&subject, args, out),
         Command::Diff(args) => diff::run(&subject, args, out),

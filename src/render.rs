@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::pair;
 use crate::output::{self, Out, Table};
+use crate::words::counted;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +27,7 @@ pub struct Args {
     /// Select by scored intents; the score is 1 by default
     #[arg(long, group = "selector", value_name = "NAME[=SCORE]", value_parser = scored)]
     intent: Vec<(String, f32)>,
-    /// Select the guides that list this tool
+    /// Select the guides that list this tool, and the tool itself if it comes on demand
     #[arg(long, group = "selector", value_name = "NAME")]
     tool: Option<String>,
     /// The tool call's arguments
@@ -35,7 +36,7 @@ pub struct Args {
     /// Select no guide, which gives the index
     #[arg(long, group = "selector", conflicts_with = "full")]
     index: bool,
-    /// Select this guide; beside another way to select, the same as --with
+    /// Select this guide or skill; beside another way to select, the same as --with
     #[arg(long, value_name = "NAME")]
     guide: Vec<String>,
     /// Add a guide or a module that is never dropped
@@ -168,7 +169,12 @@ fn as_json(rendered: &Rendered) -> Value {
 fn account(rendered: &Rendered) -> String {
     let mut table = Table::new(["part", ">tokens", "", "why"]);
     for part in rendered.parts() {
-        let fate = if part.kept() { "kept" } else { "dropped" };
+        let fate = match part.kind() {
+            _ if !part.kept() => "dropped",
+            Kind::Mention => "mentioned",
+            Kind::Tool => "new tool",
+            _ => "kept",
+        };
         table.row([
             part.name(),
             &part.tokens().to_string(),
@@ -186,8 +192,8 @@ fn account(rendered: &Rendered) -> String {
     table.row(["total", &rendered.tokens().to_string(), "", &size]);
     if rendered.tool_tokens() > 0 {
         let count = format!(
-            "{} schemas, sent beside the prompt",
-            rendered.tools().count()
+            "{}, new and fixed, sent beside the text",
+            counted(rendered.tools().count(), "schema")
         );
         table.row(["tools", &format!("~{}", rendered.tool_tokens()), "", &count]);
     }

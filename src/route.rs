@@ -94,13 +94,14 @@ fn write(route: &Route, out: &mut Out) -> io::Result<()> {
             writeln!(out, "{what}: {}", printable(&names.join(", ")))?;
         }
     }
-    let (selected, short): (Vec<_>, Vec<_>) = intents.partition(|intent| intent.selected);
+    let is_mentioned = |intent: &Intent| route.mentions.contains(&intent.name);
+    let (chosen, short): (Vec<_>, Vec<_>) = intents.partition(|it| it.selected || is_mentioned(it));
     let mut table = Table::new(["intent", ">score", "", "because"]);
-    for intent in selected.iter().chain(short.iter().take(RUNNERS_UP)) {
-        let fate = if intent.selected {
-            "selected"
-        } else {
-            "fell short"
+    for intent in chosen.iter().chain(short.iter().take(RUNNERS_UP)) {
+        let fate = match intent.selected {
+            _ if is_mentioned(intent) => "mentioned",
+            true => "selected",
+            false => "fell short",
         };
         table.row([
             intent.name,

@@ -9,7 +9,7 @@ use std::sync::{Arc, Once};
 use anyhow::anyhow;
 use include_dir::{Dir, include_dir};
 use promptfold::private::skills::FileTree;
-use promptfold::{Encoder, Error, Extension, Prompt};
+use promptfold::{Encoder, Error, Extension, Origin, Prompt};
 use promptfold_build::{Compiled, File, printable};
 
 use crate::arguments::{pair, wrong_usage};
@@ -26,7 +26,7 @@ pub struct Args {
     /// Its manifest [default: the embedded sample, except for diff and history]
     #[arg(short, long, global = true, value_name = "MANIFEST")]
     manifest: Option<PathBuf>,
-    /// Add a folder of Agent Skills
+    /// Add a folder of Agent Skills; this and the next two can be repeated
     #[arg(long, global = true, value_name = "DIR")]
     skills: Vec<PathBuf>,
     /// Add a JSON tool list, as tools on demand
@@ -38,6 +38,14 @@ pub struct Args {
     /// Route with the sentence-transformers model in this folder (needs the feature `encoder`)
     #[arg(long, global = true, value_name = "DIR")]
     encoder: Option<PathBuf>,
+}
+
+impl Args {
+    /// Whether `-m` seems to name the prompt itself, or a folder.
+    pub fn names_no_manifest(&self) -> bool {
+        let is_text = |path: &Path| path.extension().is_some_and(|it| it == "md" || it == "txt");
+        (self.manifest.as_deref()).is_some_and(|path| path.is_dir() || is_text(path))
+    }
 }
 
 /// What a revision has at a path that an option names.
@@ -123,13 +131,19 @@ impl<'a> Subject<'a> {
         self.add(extension, &|_| Version::Today, &self.args.exclude)
     }
 
-    fn warn(&self, prompt: &Prompt) {
+    fn warn(&self, base: &Prompt, prompt: &Prompt) {
         self.warned.call_once(|| {
             for problem in prompt.problems() {
-                output::note(&format!(
-                    "warning: left out {}\n",
-                    printable(&problem.to_string())
-                ));
+                let problem = printable(&problem.to_string());
+                output::note(&format!("warning: left out {problem}\n"));
+            }
+            let skills = |prompt: &Prompt| {
+                let units = prompt.tables().catalog.units.iter();
+                units.filter(|unit| unit.origin == Origin::Skill).count()
+            };
+            let found_none = skills(prompt) == skills(base) && prompt.problems().is_empty();
+            if found_none && !self.args.skills.is_empty() {
+                output::note("warning: --skills found no folder with a SKILL.md\n");
             }
         });
     }
@@ -140,7 +154,7 @@ impl<'a> Subject<'a> {
             return Ok(compiled);
         }
         let extended = compiled.extended(|extension| self.add_todays(extension))?;
-        self.warn(&extended.prompt());
+        self.warn(&compiled.prompt(), &extended.prompt());
         Ok(extended)
     }
 
@@ -159,7 +173,9 @@ impl<'a> Subject<'a> {
                 Err(Error::UnknownName { name, .. }) if excluded.contains(&name) => {
                     excluded.retain(|other| *other != name);
                 }
-                extended => return extended.inspect(|it| self.warn(&it.prompt())),
+                extended => {
+                    return extended.inspect(|it| self.warn(&compiled.prompt(), &it.prompt()));
+                }
             }
         }
     }
@@ -190,7 +206,7 @@ impl<'a> Subject<'a> {
             return work(&sample::PROMPT.by_name());
         }
         let owned = self.add_todays(sample::PROMPT.by_name().extend()).build()?;
-        self.warn(&owned.by_name());
+        self.warn(&sample::PROMPT.by_name(), &owned.by_name());
         work(&owned.by_name())
     }
 

@@ -5,6 +5,8 @@ use std::fmt::Display;
 
 /// A list in a sentence names this many, and counts the rest.
 const MOST_NAMES: usize = 4;
+/// An error lists this many names, and past that only the nearest.
+const MOST_KNOWN: usize = 30;
 
 /// `None` if there is nothing to divide by.
 pub fn ratio(part: usize, whole: usize) -> Option<f64> {
@@ -54,6 +56,18 @@ pub fn some_of(names: &[impl Display]) -> String {
         0 => list,
         more => format!("{list} and {more} more"),
     }
+}
+
+/// Says that a name is none of the known ones, which may be hundreds.
+pub fn unknown_name(kind: &str, name: &str, known: &[&str]) -> String {
+    let (all, nearest) = (known.len(), similar::get_close_matches(name, known, 3, 0.5));
+    let hint = match nearest.is_empty() {
+        _ if known.is_empty() => "the manifest has none".to_owned(),
+        _ if all <= MOST_KNOWN => format!("the names are: {}", known.join(", ")),
+        false => format!("of {all} names, the nearest are: {}", nearest.join(", ")),
+        true => format!("`promptfold search` finds one of the {all} by a few words"),
+    };
+    format!("no {kind} is named `{name}`; {hint}")
 }
 
 /// The start of a text, with an ellipsis if there is more.

@@ -35,7 +35,9 @@ impl Project {
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = TempDir::new().unwrap();
         for (name, text) in [("p.md", SOURCE), ("p.toml", MANIFEST)].iter().chain(files) {
-            std::fs::write(folder.path().join(name), text).unwrap();
+            let path = folder.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
         }
         Self(folder)
     }
@@ -139,6 +141,8 @@ fn faults_exit_with_1_and_wrong_usage_with_2() {
         ("render -m p.toml", 1, "--var user=VALUE"),
         ("render --guide wether", 1, "no guide is named `wether`"),
         ("render --max-chars 1", 1, "max_chars is 1"),
+        ("check -m p.md", 1, "`promptfold init PATH` drafts one"),
+        ("init p.md --skills .", 2, "add `skills`"),
         ("render hello --tool x", 2, "cannot be used with"),
         ("render --intent weather=high", 2, "must be a number"),
     ] {
@@ -321,4 +325,72 @@ fn a_file_name_in_the_core_is_no_reference_to_a_guide() {
     assert!(!is_reported(
         "For settings, see the `weather.toml` section below."
     ));
+}
+
+#[test]
+fn a_skill_that_is_only_mentioned_is_said_to_be() {
+    let about = "Prepares the yearly tax return \u{202e}and its deductions";
+    let skill = format!(
+        "---\ndescription: {about}\n---\n{}",
+        "Fill in the form. ".repeat(40)
+    );
+    let manifest = format!("{MANIFEST}[budget]\nguide_chars = 100\n");
+    let project = Project::new(&[
+        ("skills/tax-return/SKILL.md", &skill),
+        ("p.toml", &manifest),
+        ("q.tsv", "tax-return\tprepare my yearly tax return\n"),
+    ]);
+    let run = |command: &str| {
+        project.run_with(
+            &format!("{command} -m p.toml --skills skills"),
+            "prepare my yearly tax return",
+        )
+    };
+    assert!(run("route").stdout.contains("  mentioned"));
+    assert!(
+        run("render tax-return --var user=me")
+            .stderr
+            .contains("  mentioned")
+    );
+    let found = run("search").stdout;
+    assert!(
+        found.contains("tax-return  skill") && found.contains("return \\u{202e}and"),
+        "{found}"
+    );
+    let scores = run("eval q.tsv --json").json();
+    assert_eq!(
+        [&scores["recall"], &scores["recall_with_mentions"]],
+        [0.0, 1.0]
+    );
+    assert_eq!(
+        scores["whole_tokens"],
+        run("report --json").json()["whole"]
+            .as_object()
+            .map(|whole| whole["tokens"].as_u64().unwrap()
+                + whole["skill_list_tokens"].as_u64().unwrap())
+            .unwrap()
+    );
+}
+
+#[test]
+fn mistakes_with_skills_get_short_answers() {
+    let paths = Vec::from_iter((0..40).map(|number| format!("skills/topic{number}/SKILL.md")));
+    let skill = "---\ndescription: A skill\n---\nDo it.";
+    let mut files = Vec::from_iter(paths.iter().map(|path| (path.as_str(), skill)));
+    files.push(("empty/notes.md", ""));
+    let project = Project::new(&files);
+    let error = project
+        .run("render -m p.toml --skills skills --guide wether")
+        .stderr;
+    assert!(
+        error.ends_with("of 42 names, the nearest are: weather\n"),
+        "{error}"
+    );
+    let warns = |folder| {
+        project
+            .run(&format!("check -m p.toml --skills {folder}"))
+            .stderr
+            .contains("found no folder with a SKILL.md")
+    };
+    assert_eq!([warns("empty"), warns("skills")], [true, false]);
 }

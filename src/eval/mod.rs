@@ -12,7 +12,7 @@ use score::{Report, Scores};
 
 use crate::output::{Out, Table, progress};
 use crate::subject::Subject;
-use crate::words::percent;
+use crate::words::{percent, shortened};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -24,7 +24,7 @@ const SHOWN_CONFUSIONS: usize = 5;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Intents and queries as TSV, CSV or JSON Lines, with `-` for no guide [default: cross-validate the examples]
+    /// Labels and queries as TSV, CSV or JSON Lines. A label is an intent, a skill, a toolset, a tool, or `-` for no guide [default: cross-validate the examples]
     file: Option<PathBuf>,
     /// Fail if recall is below this, given as 0.9 or 90%
     #[arg(long, value_name = "SHARE", value_parser = share)]
@@ -144,6 +144,13 @@ fn write_report(report: &Report, args: &Args, out: &mut Out) -> std::io::Result<
         &percent(report.recall),
         "of those got every guide that their intent needs",
     ]);
+    if report.recall_with_mentions != report.recall {
+        table.row([
+            "with mentions",
+            &percent(report.recall_with_mentions),
+            "got those, or a mention of their skill",
+        ]);
+    }
     table.row([
         "top-1",
         &percent(report.top1),
@@ -172,7 +179,7 @@ fn write_report(report: &Report, args: &Args, out: &mut Out) -> std::io::Result<
     write!(out, "\n{table}")?;
     let mut table = Table::new([&format!("{} misses", report.misses.len()), "got", "query"]);
     for miss in report.misses.iter().take(args.misses) {
-        let query: String = miss.query.chars().take(100).collect();
+        let query = shortened(&miss.query, 100);
         table.row([&miss.expected, &miss.guides.join(", "), &query]);
     }
     write!(out, "\n{table}")

@@ -6,6 +6,7 @@ use promptfold::{Error, Kind, Rendered};
 use promptfold_build::{Compiled, Example};
 use serde::Serialize;
 
+use crate::parts::skill_list_tokens;
 use crate::words::ratio;
 
 #[derive(Default)]
@@ -13,6 +14,8 @@ pub struct Scores {
     queries: usize,
     in_scope: usize,
     top1: usize,
+    /// The misses whose skill was at least mentioned.
+    mentioned: usize,
     guides: usize,
     without_guide: usize,
     tokens: usize,
@@ -41,6 +44,8 @@ pub struct Report {
     pub queries: usize,
     pub in_scope: usize,
     pub recall: Option<f64>,
+    /// Recall, if a mention of the expected skill counts too.
+    pub recall_with_mentions: Option<f64>,
     pub top1: Option<f64>,
     pub guides_per_query: Option<f64>,
     pub no_guide_rate: Option<f64>,
@@ -59,7 +64,7 @@ fn with_tools(rendered: &Rendered) -> usize {
 impl Scores {
     pub fn new(compiled: &Compiled) -> Result<Self, Error> {
         let whole = compiled.prompt().request().preview().full().render()?;
-        let whole_tokens = with_tools(&whole);
+        let whole_tokens = with_tools(&whole) + skill_list_tokens(&compiled.prompt());
         Ok(Self {
             whole_tokens,
             ..Self::default()
@@ -107,6 +112,7 @@ impl Scores {
                 .iter()
                 .all(is_there)
             {
+                self.mentioned += usize::from(rendered.mentions().any(|name| name == expected));
                 let got = ranking
                     .iter()
                     .find(|intent| intent.selected)
@@ -140,6 +146,10 @@ impl Scores {
             queries: self.queries,
             in_scope: self.in_scope,
             recall: ratio(self.in_scope - self.misses.len(), self.in_scope),
+            recall_with_mentions: ratio(
+                self.in_scope - self.misses.len() + self.mentioned,
+                self.in_scope,
+            ),
             top1: ratio(self.top1, self.in_scope),
             guides_per_query: ratio(self.guides, self.in_scope),
             no_guide_rate: ratio(self.without_guide, self.queries - self.in_scope),

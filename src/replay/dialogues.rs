@@ -9,6 +9,8 @@ use promptfold_build::File;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::words::unknown_name;
+
 #[derive(Deserialize)]
 pub struct Dialogue {
     /// Its line number, if it has none.
@@ -109,10 +111,7 @@ pub fn read(path: &Path, prompt: &Prompt) -> anyhow::Result<Vec<Dialogue>> {
                 .or_else(any_case)
             {
                 Some(guide) => *label = (*guide).to_owned(),
-                None => bail!(
-                    "{name}:{line}: no guide is named `{label}`; the guides are: {}",
-                    guides.join(", ")
-                ),
+                None => bail!("{name}:{line}: {}", unknown_name("guide", label, &guides)),
             }
         }
         dialogues.push(dialogue);

@@ -16,10 +16,11 @@ use summary::Comparison;
 
 use crate::arguments::amount;
 use crate::output::{Out, progress};
+use crate::words::counted;
 
 const EXAMPLES: &str = r#"Each line of FILE is one conversation; all but `turns` and `query` is optional:
-  {"id": "a", "turns": [{"query": "rain today?", "guide": "weather", "tool": "forecast", "args": {}}]}
-A turn may list several `tools`, and give the seconds `after` the turn before it.
+  {"id": "a", "turns": [{"query": "rain today?", "guide": "weather", "tool": "forecast"}]}
+A turn may also give that tool's `args`, several `tools`, and the seconds `after` the turn before it.
 
 Examples:
   promptfold replay -m prompts/assistant.toml chats.jsonl --history 2000
@@ -76,7 +77,9 @@ pub fn run(prompt: &Prompt, args: &Args, out: &mut Out) -> anyhow::Result<()> {
     let (conversations, turns, history) = (dialogues.len(), comparison.turns, args.history);
     writeln!(
         out,
-        "{conversations} conversations, {turns} turns, {history} tokens of new history a turn\n"
+        "{}, {}, {history} tokens of new history a turn\n",
+        counted(conversations, "conversation"),
+        counted(turns, "turn")
     )?;
     Ok(writeln!(
         out,
