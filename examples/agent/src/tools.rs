@@ -1,21 +1,43 @@
-//! The tools of `prompts/tools.json`. None of them reaches outside this process.
+//! Runs the model's calls. The tools of `prompts/tools.json` reach nothing outside this process.
 
 use anyhow::{Context, Result, bail};
+use promptfold::{Prompt, provider::Call};
 use serde_json::Value;
 
-#[derive(Default)]
-pub struct Tools {
+use crate::mcp::Servers;
+
+pub struct Tools<'a> {
+    prompt: Prompt<'a>,
+    servers: &'a Servers,
     notes: Vec<String>,
 }
 
-impl Tools {
-    /// A fault is a result too, so that the model can mend its call.
-    pub fn run(&mut self, name: &str, args: &str) -> String {
-        self.try_run(name, args)
-            .unwrap_or_else(|error| format!("Error: {error:#}"))
+impl<'a> Tools<'a> {
+    pub fn new(prompt: Prompt<'a>, servers: &'a Servers) -> Self {
+        Self {
+            prompt,
+            servers,
+            notes: Vec::new(),
+        }
     }
 
-    fn try_run(&mut self, name: &str, args: &str) -> Result<String> {
+    /// A fault is a result too, so that the model can mend its call.
+    pub async fn run(&mut self, call: &Call) -> String {
+        eprintln!("[ran {}]", call.name);
+        let result = self.try_run(&call.name, &call.args).await;
+        result.unwrap_or_else(|error| format!("Error: {error:#}"))
+    }
+
+    async fn try_run(&mut self, name: &str, args: &str) -> Result<String> {
+        // The model may know a server's tool by another name than the server does.
+        if let Some(tool) = self.prompt.tool(name)
+            && let Some(server) = tool.toolset
+        {
+            // Some models write nothing for a tool that takes nothing.
+            let args = if args.trim().is_empty() { "{}" } else { args };
+            let args = serde_json::from_str(args).context("the arguments are not a JSON object")?;
+            return self.servers.call(server, tool.original_name, args).await;
+        }
         let argument = |key: &str| -> Result<Value> {
             let args: Value = serde_json::from_str(args).context("the arguments are not JSON")?;
             let value = args.get(key).cloned();

@@ -1,9 +1,13 @@
 //! Runs the binary against a scripted server, and checks the requests that arrive.
 
+#[path = "../../support/server.rs"]
 mod server;
+#[path = "../../support/session.rs"]
+mod session;
 
-use serde_json::{Value, json};
-use server::{Request, Step, call, fail, reply, say};
+use serde_json::json;
+use server::{Step, call, fail, reply, say};
+use session::Session;
 
 const OPEN: &str = "<agent-rules>";
 const CLOSE: &str = "</agent-rules>";
@@ -13,79 +17,14 @@ const NOTES: &str = "Keep one fact in each note";
 const WRITING: &str = "Keep the author's tone";
 const GIT_STATUS: &str = r#"{"command":"cd app\ngit status"}"#;
 
-struct Session {
-    requests: Vec<Request>,
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-/// Runs a session, and checks what must hold in every one.
+/// Runs a session that has no tools on demand, so that the list never changes.
 fn session(args: &[&str], input: &str, script: &[Step]) -> Session {
-    let (output, requests) = server::run(script, |command| {
-        command.args(args).write_stdin(input);
-    });
-    for request in &requests {
-        assert_eq!(request.field("tools"), requests[0].field("tools"));
-        assert_eq!(request.messages()[0], requests[0].messages()[0]);
-        assert_every_call_is_answered(&request.messages());
+    let run = Session::run(args, input, script);
+    for request in &run.requests {
+        assert_eq!(request.field("tools"), run.requests[0].field("tools"));
     }
-    for (pair, step) in requests.windows(2).zip(script) {
-        // Only a message that the model never answered may be withdrawn.
-        if matches!(step, Step::Respond(200, body) if body.contains("assistant")) {
-            let before = pair[0].field("messages").strip_suffix(']').unwrap();
-            assert!(pair[1].field("messages").starts_with(&format!("{before},")));
-        }
-    }
-    Session {
-        requests,
-        code: output.status.code(),
-        stdout: String::from_utf8(output.stdout).unwrap(),
-        stderr: String::from_utf8(output.stderr).unwrap(),
-    }
-}
-
-fn assert_every_call_is_answered(messages: &[Value]) {
-    for (place, message) in messages.iter().enumerate() {
-        if message["role"] == "assistant" {
-            let calls = message["tool_calls"].as_array().into_iter().flatten();
-            let answers = messages[place + 1..].iter();
-            let answers = answers.take_while(|next| next["role"] == "tool");
-            let answered = answers.map(|answer| &answer["tool_call_id"]);
-            assert!(calls.map(|call| &call["id"]).eq(answered), "{messages:?}");
-        }
-    }
-}
-
-impl Session {
-    fn last(&self) -> &Request {
-        self.requests.last().unwrap()
-    }
-
-    /// The contents of the last request's messages that have this value in this field.
-    fn contents(&self, field: &str, value: &str) -> Vec<String> {
-        let messages = self.last().messages().into_iter();
-        let chosen = messages.filter(|message| message[field] == value);
-        chosen
-            .map(|message| message["content"].as_str().unwrap().to_owned())
-            .collect()
-    }
-
-    fn system(&self) -> String {
-        self.contents("role", "system").concat()
-    }
-
-    fn users(&self) -> Vec<String> {
-        self.contents("role", "user")
-    }
-
-    fn answer(&self, id: &str) -> String {
-        self.contents("tool_call_id", id).concat()
-    }
-
-    fn times_sent(&self, text: &str) -> usize {
-        self.last().body.matches(text).count()
-    }
+    run.assert_history_only_grows(script);
+    run
 }
 
 /// The text in the delimiter, and the text after it.
@@ -266,6 +205,57 @@ fn bad_calls_and_empty_replies_do_not_end_the_session() {
     }
     let empty = json!({ "role": "assistant", "content": "" });
     assert!(run.last().messages().contains(&empty));
+}
+
+#[test]
+fn an_answer_goes_back_with_the_fields_that_the_agent_does_not_know() {
+    let signature = json!({ "google": { "thought_signature": "c2ln" } });
+    let function = json!({ "name": "terminal", "arguments": GIT_STATUS });
+    let calling = json!({
+        "role": "assistant", "content": null, "reasoning_content": "First the status.",
+        "tool_calls": [{ "id": "a", "type": "function", "function": function, "extra_content": signature }],
+    });
+    let parts =
+        json!([{ "type": "thinking", "thinking": [] }, { "type": "text", "text": "Clean." }]);
+    let saying = json!({ "role": "assistant", "content": parts, "extra_content": signature });
+    let refusing = json!({ "role": "assistant", "content": null, "refusal": "No." });
+    let script = [&calling, &saying, &refusing].map(|message| reply(message.clone()));
+    let script = [&script[..], &[say("ok")]].concat();
+    let run = session(&[], "git status\nmore\nwhy?\n", &script);
+    assert_eq!(run.stdout, "Clean.\nNo.\nok\n");
+    let messages = run.last().messages();
+    assert_eq!((&messages[2], &messages[4]), (&calling, &saying));
+    assert_eq!(messages[6]["content"], "No.");
+}
+
+#[test]
+fn a_guide_comes_again_when_its_turn_is_forgotten() {
+    let status = |id| call(&[(id, "terminal", GIT_STATUS)]);
+    let long = json!({ "command": "x".repeat(1000) }).to_string();
+    let long = call(&[("a", "terminal", &long)]);
+    let script = [say("Which?"), long, status("b"), say("ok"), say("bye")];
+    let input = "commit my changes\nthe first\nand the rest\n";
+    let run = Session::run(&["--max-history", "2000"], input, &script);
+    let users = |number: usize| run.requests[number].contents("role", "user");
+    assert_eq!(users(1)[1], "the first");
+
+    // In the middle of a turn, it is owed.
+    assert_eq!((users(2).len(), &*users(2)[0]), (2, "the first"));
+    assert!(split_rules(&users(2)[1]).0.contains(GIT));
+    assert!(run.requests[3].contents("tool_call_id", "b")[0].contains("Would run"));
+    assert!(
+        run.requests
+            .iter()
+            .all(|r| r.body.matches(GIT).count() == 1)
+    );
+
+    // Between turns, it comes with the next.
+    let input = "commit my changes\ngo on\n";
+    let run = Session::run(&["--max-history", "0"], input, &[say("a"), say("b")]);
+    let [user] = &run.users()[..] else {
+        panic!("a turn stayed")
+    };
+    assert!(user.contains(GIT) && user.ends_with("go on"));
 }
 
 #[test]

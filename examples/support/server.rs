@@ -1,8 +1,11 @@
-//! A scripted chat server on the loopback interface.
+//! A scripted chat server on the loopback interface, for the tests of both examples.
+
+#![allow(dead_code, reason = "each test uses a part")]
 
 use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Output;
+use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
@@ -17,10 +20,14 @@ const TIMEOUT: Duration = Duration::from_secs(60);
 pub enum Step {
     Respond(u16, String),
     HangUp,
+    /// Does something while the agent waits, and then takes the step.
+    After(Arc<dyn Fn()>, Box<Step>),
 }
 
 pub fn reply(message: Value) -> Step {
-    let choices = json!([{ "index": 0, "message": message }]);
+    let has_calls = message["tool_calls"].get(0).is_some();
+    let reason = if has_calls { "tool_calls" } else { "stop" };
+    let choices = json!([{ "index": 0, "message": message, "finish_reason": reason }]);
     let body = json!({
         "id": "c", "object": "chat.completion", "created": 0, "model": "m", "choices": choices,
     });
@@ -63,6 +70,23 @@ impl Request {
     pub fn messages(&self) -> Vec<Value> {
         serde_json::from_str(self.field("messages")).unwrap()
     }
+
+    pub fn tool_names(&self) -> Vec<String> {
+        let tools: Vec<Value> = serde_json::from_str(self.field("tools")).unwrap();
+        let names = tools.iter().map(|tool| tool["function"]["name"].as_str());
+        names.map(|name| name.unwrap().to_owned()).collect()
+    }
+
+    /// The texts of the messages that have this value in this field.
+    pub fn contents(&self, field: &str, value: &str) -> Vec<String> {
+        let text = |content: &Value| match content.as_array() {
+            Some(parts) => parts.iter().filter_map(|p| p["text"].as_str()).collect(),
+            None => content.as_str().unwrap().to_owned(),
+        };
+        let messages = self.messages();
+        let chosen = messages.iter().filter(|message| message[field] == value);
+        chosen.map(|message| text(&message["content"])).collect()
+    }
 }
 
 /// Runs the agent against a server that follows `script`, which must be used up exactly.
@@ -93,14 +117,14 @@ pub fn run(script: &[Step], configure: impl FnOnce(&mut Command)) -> (Output, Ve
 }
 
 pub fn agent() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_promptfold-agent"));
+    let mut command = Command::new(env!(concat!("CARGO_BIN_EXE_", env!("CARGO_PKG_NAME"))));
     command.timeout(TIMEOUT).env("AGENT_API_KEY", "test-key");
     // A proxy in the environment would take the requests off this machine.
     command.env("NO_PROXY", "127.0.0.1");
     command
 }
 
-fn serve(mut stream: &TcpStream, step: Step) -> Request {
+fn serve(mut stream: &TcpStream, mut step: Step) -> Request {
     stream.set_nonblocking(false).unwrap();
     stream.set_read_timeout(Some(TIMEOUT)).unwrap();
     stream.set_write_timeout(Some(TIMEOUT)).unwrap();
@@ -115,6 +139,10 @@ fn serve(mut stream: &TcpStream, step: Step) -> Request {
     let mut rest = reader.take(length.unwrap().parse().unwrap());
     rest.read_to_string(&mut body).unwrap();
 
+    while let Step::After(action, next) = step {
+        action();
+        step = *next;
+    }
     if let Step::Respond(status, body) = step {
         let length = body.len();
         let response = format!(
