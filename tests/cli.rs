@@ -225,6 +225,13 @@ fn replay_traces_and_bills_each_policy() {
         project.run("replay -m p.toml c.jsonl --trace").json_lines(),
         [trace]
     );
+    let text = project
+        .run("replay -m p.toml c.jsonl --trace --text")
+        .json();
+    let first = text["messages"][0].as_str().unwrap();
+    assert!(first.starts_with("<system-rules>") && first.ends_with("</system-rules>\n\nrain"));
+    assert_eq!(text["messages"][1], "yes");
+    assert!(text["system"].as_str().unwrap().contains("load_guide"));
 
     let report = project.run("replay -m p.toml c.jsonl --json --history 100 --cache-min 0 --cache-read 0.5 --cache-write 2").json();
     let system = tiktoken_rs::o200k_base_singleton()

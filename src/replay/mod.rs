@@ -35,6 +35,9 @@ pub struct Args {
     /// Print, as JSON lines, what each turn and each tool call added
     #[arg(long)]
     trace: bool,
+    /// Add the system prompt and the user's messages to the trace, as the model gets them
+    #[arg(long, requires = "trace")]
+    text: bool,
     /// The tokens that each turn adds to the history: messages and tool results
     #[arg(long, value_name = "TOKENS", default_value_t = 500, value_parser = clap::value_parser!(u32).range(..=10_000_000))]
     history: u32,
@@ -57,7 +60,13 @@ pub fn run(prompt: &Prompt, args: &Args, out: &mut Out) -> anyhow::Result<()> {
     for dialogue in progress("replaying", dialogues.len()).wrap_iter(dialogues.iter()) {
         let turns = append_only.append_only(dialogue)?;
         if args.trace {
-            out.json(&json!({ "id": dialogue.id, "turns": turns }))?;
+            let mut trace = json!({ "id": dialogue.id, "turns": turns });
+            if args.text {
+                let chat = prompt.conversation().preview().start()?;
+                trace["system"] = chat.system().text().into();
+                trace["messages"] = turns.into_iter().map(|turn| turn.message).collect();
+            }
+            out.json(&trace)?;
         } else {
             whole.whole(dialogue, &everything);
             afresh.afresh(dialogue)?;
