@@ -145,7 +145,7 @@ fn chart(report: &Report, palette: &Palette, unit: Unit, mut lines: Vec<Line>) -
                 (number(total)) " "
                 small.share { @if let Some(percent) = (total * 100 + whole / 2).checked_div(whole) { (percent) "%" } }
                 @if matches!(unit, Unit::Tokens) && report.sizes.has_tools() && request.fixed_tool_tokens > 0 {
-                    small.fixed { "+" (number(request.fixed_tool_tokens)) " fixed tools" }
+                    small.fixed { "+" (number(request.fixed_tool_tokens)) " in fixed tools" }
                 }
             }
         }
