@@ -7,7 +7,7 @@ use std::slice::from_ref;
 use anyhow::ensure;
 use clap::builder::PossibleValuesParser;
 use promptfold::Kind;
-use promptfold_build::{Advice, Compiled, Diagnostic, PartSize, printable};
+use promptfold_build::{Advice, Compiled, Coverage, Diagnostic, PartSize, printable};
 use serde_json::{Value, json};
 
 use crate::output::{self, Out, Table};
@@ -75,15 +75,23 @@ fn titles(compiled: &Compiled) -> HashMap<&str, Vec<&str>> {
     titles
 }
 
+fn coverage(compiled: &Compiled) -> HashMap<&str, Coverage<'_>> {
+    (compiled.coverage().into_iter())
+        .map(|it| (it.guide, it))
+        .collect()
+}
+
 fn as_json(compiled: &Compiled, advice: &[Diagnostic]) -> Value {
     let prompt = compiled.prompt();
     // The tail is the core's own text in another place, so that core and guides make up the source.
     let core = [compiled.core(), compiled.tail()].join("\n\n");
     let core = core.trim_matches('\n');
-    let titles = titles(compiled);
+    let (titles, coverage) = (titles(compiled), coverage(compiled));
     let guides = prompt.guides().map(|guide| {
+        let covered = coverage.get(guide.name);
         json!({ "name": guide.name, "text": guide.text, "tokens": guide.tokens, "tools": guide.tools,
                 "requires": guide.requires, "manual": guide.manual, "origin": format!("{:?}", guide.origin).to_lowercase(),
+                "includes": covered.map_or(&[][..], |it| &it.includes), "values": covered.map_or(&[][..], |it| &it.values),
                 "titles": titles.get(guide.name).map_or(&[][..], Vec::as_slice) })
     });
     let sizes = compiled.sizes().into_iter();
@@ -197,12 +205,22 @@ fn write_costs(compiled: &Compiled, out: &mut Out) -> io::Result<()> {
 fn write_text(compiled: &Compiled, is_extended: bool, out: &mut Out) -> io::Result<()> {
     writeln!(out, "{}", parts_table(compiled))?;
     let (titles, mut table) = (titles(compiled), Table::new(["guide", "covers"]));
+    let coverage = coverage(compiled);
     for part in compiled.sizes().iter().filter(|part| part.kind.is_guide()) {
-        if let Some(titles) = titles.get(&*part.name) {
-            table.row([&part.name, &titles.join(" | ")]);
+        let mut covers = Vec::from_iter(titles.get(&*part.name).map(|titles| titles.join(" | ")));
+        if let Some(it) = coverage.get(&*part.name) {
+            covers.extend(
+                (!it.includes.is_empty()).then(|| format!("includes: {}", it.includes.join(", "))),
+            );
+            covers.extend(
+                (!it.values.is_empty()).then(|| format!("values: {}", it.values.join(", "))),
+            );
+        }
+        for (number, covered) in covers.iter().enumerate() {
+            table.row([if number == 0 { &part.name } else { "" }, covered]);
         }
     }
-    if !titles.is_empty() {
+    if !titles.is_empty() || !coverage.is_empty() {
         writeln!(out, "{table}")?;
     }
     write_costs(compiled, out)?;

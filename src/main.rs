@@ -61,13 +61,13 @@ fn run(cli: &Cli, out: &mut Out) -> anyhow::Result<()> {
     let subject = Subject::new(&cli.subject)?;
     match &cli.command {
         Command::Check(args) => check::run(&subject, args, out),
-        Command::Render(args) => subject.with_prompt(|prompt| render::run(prompt, args, out)),
+        Command::Render(args) => subject.with_rendered(|prompt| render::run(prompt, args, out)),
         Command::Route(args) => subject.with_prompt(|prompt| route::run(prompt, args, out)),
         Command::Search(args) => subject.with_prompt(|prompt| search::run(prompt, args, out)),
         Command::Eval(args) => eval::run(&subject, args, out),
-        Command::Replay(args) => subject.with_prompt(|prompt| replay::run(prompt, args, out)),
+        Command::Replay(args) => subject.with_rendered(|prompt| replay::run(prompt, args, out)),
         Command::Init(_) if subject.inputs().next().is_some() => Err(arguments::wrong_usage(
-            "`init` does not use --skills or --tools; add `skills` or `[toolsets]` to its draft",
+            "`init` does not use --skills, --tools or --context; add `skills` or `[toolsets]` to its draft",
         )
         .into()),
         Command::Init(args) => init::run(args, out),

@@ -10,7 +10,8 @@ use anyhow::anyhow;
 use include_dir::{Dir, include_dir};
 use promptfold::private::skills::FileTree;
 use promptfold::{Encoder, Error, Extension, Origin, Prompt};
-use promptfold_build::{Compiled, File, printable};
+use promptfold_build::{Compiled, Faults, File, printable};
+use serde_json::Value;
 
 use crate::arguments::{pair, wrong_usage};
 use crate::output;
@@ -35,6 +36,9 @@ pub struct Args {
     /// Take out a guide, a skill, a module, a toolset or a tool
     #[arg(long, global = true, value_name = "NAME")]
     exclude: Vec<String>,
+    /// Render a template with the values in this JSON object
+    #[arg(long, global = true, value_name = "FILE")]
+    context: Option<PathBuf>,
     /// Route with the sentence-transformers model in this folder (needs the feature `encoder`)
     #[arg(long, global = true, value_name = "DIR")]
     encoder: Option<PathBuf>,
@@ -59,6 +63,7 @@ pub struct Subject<'a> {
     args: &'a Args,
     /// Each toolset's name, with its JSON.
     tools: Vec<(&'a str, String)>,
+    context: Option<Value>,
     encoder: Option<Arc<dyn Encoder>>,
     /// A command may extend many revisions, and each would give the same warnings.
     warned: Once,
@@ -79,6 +84,11 @@ impl<'a> Subject<'a> {
         Ok(Self {
             args,
             tools: args.tools.iter().map(read).collect::<Result<_, _>>()?,
+            context: args
+                .context
+                .as_deref()
+                .map(|path| read_context(path, File::read(path)))
+                .transpose()?,
             encoder: args.encoder.as_deref().map(open_encoder).transpose()?,
             warned: Once::new(),
         })
@@ -86,13 +96,19 @@ impl<'a> Subject<'a> {
 
     pub fn is_extended(&self) -> bool {
         !(self.args.skills.is_empty() && self.tools.is_empty() && self.args.exclude.is_empty())
+            || self.context.is_some()
             || self.encoder.is_some()
     }
 
     /// The files and folders that the options name.
     pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
         let tools = self.args.tools.iter().map(|(_, path)| path.into());
-        self.args.skills.iter().cloned().chain(tools)
+        self.args
+            .skills
+            .iter()
+            .cloned()
+            .chain(tools)
+            .chain(self.args.context.clone())
     }
 
     fn add<'t>(
@@ -103,6 +119,16 @@ impl<'a> Subject<'a> {
     ) -> Extension {
         if let Some(encoder) = &self.encoder {
             extension = extension.encoder(Arc::clone(encoder));
+        }
+        for (path, today) in self.args.context.iter().zip(&self.context) {
+            let earlier = match version(path) {
+                Version::In(tree, path) => {
+                    let bytes = tree.read(&path, usize::MAX).unwrap_or_default();
+                    read_context(&path, File::decode(&path, &bytes)).ok()
+                }
+                _ => None,
+            };
+            extension = extension.context(earlier.as_ref().unwrap_or(today));
         }
         for folder in &self.args.skills {
             extension = match version(folder) {
@@ -144,6 +170,10 @@ impl<'a> Subject<'a> {
             let found_none = skills(prompt) == skills(base) && prompt.problems().is_empty();
             if found_none && !self.args.skills.is_empty() {
                 output::note("warning: --skills found no folder with a SKILL.md\n");
+            }
+            let names = printable(&prompt.tables().stand_ins.join("`, `"));
+            if !names.is_empty() {
+                output::note(&format!("warning: rendered without `{names}`, which only the host can have, so its text will differ\n"));
             }
         });
     }
@@ -188,11 +218,49 @@ impl<'a> Subject<'a> {
         }
     }
 
+    fn load(&self) -> Result<Compiled, Faults> {
+        match &self.args.manifest {
+            Some(path) => Compiled::load(path),
+            None => Compiled::load_from("assistant.toml", &Sample),
+        }
+    }
+
     pub fn compile(&self) -> anyhow::Result<Compiled> {
-        self.extend(match &self.args.manifest {
-            Some(path) => Compiled::load(path)?,
-            None => Compiled::load_from("assistant.toml", &Sample)?,
-        })
+        let compiled = self.extend(self.load()?)?;
+        if compiled.needs_context() {
+            output::note(
+                "note: without --context, the template is taken as written, with all its branches and tags\n",
+            );
+        }
+        Ok(compiled)
+    }
+
+    /// For a command that gives the text that a model would get, so that a template needs a context.
+    pub fn with_rendered(
+        &self,
+        work: impl FnOnce(&Prompt) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        if self.args.manifest.is_none() || self.context.is_some() {
+            return self.with_prompt(work);
+        }
+        let base = self.load()?;
+        if !base.needs_context() {
+            return work(&self.extend(base)?.prompt());
+        }
+        let context = base.first_context();
+        let rendered = base.extended(|extension| self.add_todays(extension).context(context));
+        let rendered = rendered.map_err(|error| match error {
+            Error::Template { .. } => {
+                anyhow!("{error}; give the template its values with --context FILE.json")
+            }
+            other => other.into(),
+        })?;
+        let which = context.map_or("no values", |_| "the first check's context");
+        output::note(&format!(
+            "note: without --context, the template is rendered with {which}\n"
+        ));
+        self.warn(&base.prompt(), &rendered.prompt());
+        work(&rendered.prompt())
     }
 
     /// The sample's tables were generated at build time, so it needs no compiling here.
@@ -218,6 +286,19 @@ impl<'a> Subject<'a> {
             ))
         })
     }
+}
+
+fn read_context(path: &Path, file: Result<Arc<File>, String>) -> anyhow::Result<Value> {
+    let values = file.and_then(|file| {
+        serde_json::from_str(file.text()).map_err(|error| format!("it is not valid JSON: {error}"))
+    });
+    let values = values.and_then(|values: Value| {
+        values
+            .is_object()
+            .then_some(values)
+            .ok_or("it is not a JSON object".into())
+    });
+    values.map_err(|cause| anyhow!("cannot read {}: {cause}", path.display()))
 }
 
 #[cfg(feature = "encoder")]

@@ -87,3 +87,9 @@ pub fn shortlist<T, K: Ord>(rows: Vec<T>, most: usize, key: impl Fn(&T) -> K) ->
     let unnumbered = |rows: Vec<(usize, T)>| rows.into_iter().map(|(_, row)| row).collect();
     (unnumbered(rows), unnumbered(others))
 }
+
+/// Line numbers, after the name of their file if a template includes it.
+pub fn placed(file: Option<&str>, lines: impl ToString) -> String {
+    let file = file.map(|file| promptfold_build::printable(file) + ":");
+    file.unwrap_or_default() + &lines.to_string()
+}

@@ -215,7 +215,7 @@ fn drafts_no_keyword_that_two_guides_share() {
 #[test]
 fn suggestions_work_when_uncommented() {
     let prompt = format!(
-        "Greet {{name}}; `GET /{{id}}`. {{% if vip %}}Bow.{{% endif %}}\n\n{SHOP}\n## Setup\n\nUse pip.\n\nAvoid installing anything outside the folder.\n"
+        "Greet {{name}}; `GET /{{id}}`. <% if vip %>Bow.<% end %>\n\n{SHOP}\n## Setup\n\nUse pip.\n\nAvoid installing anything outside the folder.\n"
     );
     let all = draft(&prompt, &["--all"]);
     assert!(manifest(&all).contains("# tools = [\"order_lookup\"]"));

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use promptfold::private::Tables;
 use promptfold::{Error, Extension, OwnedPrompt, Prompt};
 
-use crate::diagnostic::{Diagnostic, Faults, Reporter};
+use crate::diagnostic::{Advice, Diagnostic, Faults, Reporter};
 use crate::file::File;
 use crate::ir::{Example, Ir};
 use crate::resolve::examples::Labels;
@@ -32,13 +32,14 @@ impl Compiled {
     }
 
     /// The same, with what `add` gives its prompt at run time. The generated code stays as it is,
-    /// and the checks are played again without being judged.
+    /// and the checks are played again without being judged. A template stays as written unless
+    /// `add` gives it a context, and a filter or a helper that it lacks is made up.
     ///
     /// # Errors
     ///
     /// As for [`Extension::build`].
     pub fn extended(&self, add: impl FnOnce(Extension) -> Extension) -> Result<Self, Error> {
-        let prompt = add(self.prompt().extend()).build()?;
+        let prompt = add(self.prompt().extend().preview()).build()?;
         let unheard = &mut Reporter::new(&self.ir.manifest);
         Ok(Self {
             checks: verify::run_checks(&self.ir, &prompt.by_name(), unheard),
@@ -69,7 +70,13 @@ impl Compiled {
 
     /// Warnings of every kind that the manifest does not allow.
     pub fn advice(&self) -> Vec<Diagnostic> {
-        advice::gather(&self.ir, &self.prompt(), |_| true)
+        let of_checks = self
+            .warnings
+            .iter()
+            .filter(|it| it.advice() == Some(Advice::UnjudgedCheck));
+        let mut advice = advice::gather(&self.ir, &self.prompt(), |_| true);
+        advice.extend(of_checks.cloned());
+        advice
     }
 
     /// What each of the `[[checks]]` gave.

@@ -1,5 +1,8 @@
 //! What `promptfold init` needs to know of a prompt before there is a manifest. Not a stable interface.
 
+use std::ops::Range;
+
+use crate::compiled::Compiled;
 pub use crate::outline::{Outline, Section, Style};
 pub use crate::prose::{
     PROHIBITION, TITLE_CHARS, first_chars, identifiers, is_compound, is_rule, is_unspaced,
@@ -9,3 +12,23 @@ pub use crate::resolve::names::variant;
 pub use crate::resolve::templates::statements;
 pub use crate::resolve::variables::{overlaps, shapes};
 pub use crate::slice::kept_lines;
+
+impl Compiled {
+    /// The outline of its source. That of a template is of the expanded text without its statements.
+    #[doc(hidden)]
+    pub fn outline(&self) -> &Outline {
+        &self.ir.source.outline
+    }
+
+    /// Whether `from` and `to` can cut these lines, and whether `to_end` would end with them.
+    #[doc(hidden)]
+    pub fn can_cut(&self, lines: &Range<usize>) -> [bool; 2] {
+        match self.ir.template.as_ref().map(|it| &it.scopes) {
+            Some(scopes) => [
+                scopes.halved(lines).is_none(),
+                scopes.end(lines.start) <= lines.end,
+            ],
+            None => [true, lines.end == self.source().line_count()],
+        }
+    }
+}

@@ -13,6 +13,16 @@ pub struct File {
     path: PathBuf,
     text: String,
     line_starts: Vec<usize>,
+    /// For a text that is put together from other files, where each stretch is from.
+    pieces: Vec<Piece>,
+}
+
+/// From `start` on, a text is that of `file` from `offset` on.
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub start: usize,
+    pub file: Arc<File>,
+    pub offset: usize,
 }
 
 impl File {
@@ -41,14 +51,33 @@ impl File {
             ));
         }
         let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-        let text = text.replace(line_end, "\n");
+        Ok(Self::joined(path, text.replace(line_end, "\n"), Vec::new()))
+    }
+
+    pub(crate) fn joined(path: &Path, text: String, pieces: Vec<Piece>) -> Arc<Self> {
         let breaks = text.match_indices('\n').map(|(at, _)| at + 1);
         let starts = std::iter::once(0).chain(breaks);
-        Ok(Arc::new(Self {
+        Arc::new(Self {
             path: path.to_owned(),
             line_starts: starts.filter(|&start| start < text.len()).collect(),
             text,
-        }))
+            pieces,
+        })
+    }
+
+    pub(crate) fn empty(path: &Path) -> Arc<Self> {
+        Self::joined(path, String::new(), Vec::new())
+    }
+
+    /// Another text with the same offsets, and so from the same places.
+    pub(crate) fn with_text(&self, text: String) -> Arc<Self> {
+        Self::joined(&self.path, text, self.pieces.clone())
+    }
+
+    /// The file that an offset is from, and the offset there, if this text is put together from others.
+    pub(crate) fn origin(&self, offset: usize) -> Option<(&Arc<Self>, usize)> {
+        let piece = self.pieces[..self.pieces.partition_point(|it| it.start <= offset)].last()?;
+        Some((&piece.file, piece.offset + offset - piece.start))
     }
 
     /// The path that it was read from.

@@ -1,13 +1,16 @@
 //! Views of a compiled prompt, for tools that report on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use promptfold::Kind;
+use promptfold::private::UnitId;
 use serde::Serialize;
 
 use crate::compiled::Compiled;
 use crate::file::File;
+use crate::input::Origin;
 use crate::slice::Owner;
+use crate::template;
 use crate::verify::{CheckRequest, PartSize};
 
 /// An intent as the manifest defines it.
@@ -54,10 +57,39 @@ pub struct EarlyVariable<'a> {
     pub tokens_after: usize,
 }
 
+/// What a guide holds of a template, beside its own text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage<'a> {
+    /// Its name.
+    pub guide: &'a str,
+    /// The files that it includes, from the manifest's folder.
+    pub includes: Vec<String>,
+    /// The expressions that it prints, as written.
+    pub values: Vec<&'a str>,
+}
+
 impl Compiled {
-    /// The prompt file.
+    /// The prompt file. In a template, each included file stands after its tag: see [`place`](Self::place).
     pub fn source(&self) -> &File {
         &self.ir.source.file
+    }
+
+    /// Where a line of [`source`](Self::source), from 0, was written: in which included file, if in one,
+    /// and on which line, from 1.
+    pub fn place(&self, line: usize) -> (Option<&str>, usize) {
+        let source = self.source();
+        let Some((file, offset)) = source.origin(source.line_span(line).start) else {
+            return (None, line + 1);
+        };
+        let path = file
+            .path()
+            .strip_prefix(self.ir.manifest.path().with_file_name(""));
+        let path = path
+            .unwrap_or(file.path())
+            .to_str()
+            .filter(|_| file.path() != source.path());
+        (path, file.line_of(offset) + 1)
     }
 
     /// For each line of the prompt file, the kind and the name of the part that has it.
@@ -81,12 +113,74 @@ impl Compiled {
 
     /// The text of the core as written: variables are not filled.
     pub fn core(&self) -> &str {
-        &self.ir.source.core.text
+        self.text_of(UnitId::CORE)
     }
 
     /// The text of the tail as written, which may be empty.
     pub fn tail(&self) -> &str {
-        &self.ir.source.tail.text
+        self.text_of(UnitId::TAIL)
+    }
+
+    fn text_of(&self, id: UnitId) -> &str {
+        let tables = self
+            .extended
+            .as_ref()
+            .map_or(&*self.tables, |prompt| prompt.tables());
+        &tables.catalog[id].text.text
+    }
+
+    /// What each guide covers of a template. Guides that cover no include and no value are left out.
+    pub fn coverage(&self) -> Vec<Coverage<'_>> {
+        let (ir, mut all) = (&*self.ir, Vec::new());
+        let Some(template) = &ir.template else {
+            return all;
+        };
+        for guide in ir
+            .guides
+            .iter()
+            .filter(|it| matches!(it.origin, Origin::Source))
+        {
+            let (mut includes, mut values) = (BTreeSet::new(), BTreeSet::new());
+            for visit in guide.body.spans().flat_map(|span| template.visits_in(span)) {
+                let caller = visit.caller.map(|id| &template.visits[id]);
+                let owner = |at| ir.source.owners[template.file.line_of(at)];
+                if caller.is_some_and(|it| {
+                    it.file != visit.file && owner(it.span.start) == Owner::Guide(guide.id)
+                }) {
+                    includes.insert(
+                        template.paths[visit.file]
+                            .to_string_lossy()
+                            .replace('\\', "/"),
+                    );
+                }
+                if visit.kind == template::Kind::Value {
+                    let tag = &template.file.text()[visit.span.clone()];
+                    values.insert(tag.trim_matches(['{', '}', '~', '-', '+', '&']).trim());
+                }
+            }
+            if !includes.is_empty() || !values.is_empty() {
+                let (includes, values) = (Vec::from_iter(includes), Vec::from_iter(values));
+                all.push(Coverage {
+                    guide: &guide.name,
+                    includes,
+                    values,
+                });
+            }
+        }
+        all
+    }
+
+    /// Whether the prompt is a template that is still as written, with every branch and tag.
+    pub fn needs_context(&self) -> bool {
+        self.prompt().tables().catalog.needs_context()
+    }
+
+    /// The `context` of the first check that has one.
+    pub fn first_context(&self) -> Option<&serde_json::Value> {
+        self.ir
+            .checks
+            .iter()
+            .find_map(|check| check.context.as_ref())
     }
 
     /// The source, then the core, modules, index, guides and tail in the order of rendering,

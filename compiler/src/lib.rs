@@ -6,6 +6,7 @@
 //!
 //! - `tokenizer-json` accepts the path of a `tokenizer.json` as the manifest's `tokenizer`.
 //! - `schema` adds `json_schema`, the manifest's JSON Schema.
+//! - `jinja` and `handlebars` accept a `template` of that kind.
 
 // `pipeline` runs the stages in order. Start reading there.
 mod advice;
@@ -28,6 +29,7 @@ mod prose;
 mod resolve;
 mod script;
 mod slice;
+mod template;
 mod verify;
 
 pub use compiled::Compiled;
@@ -36,7 +38,7 @@ pub use file::{File, read_bounded};
 pub use input::Reader;
 #[cfg(feature = "schema")]
 pub use input::manifest::json_schema;
-pub use inspect::{EarlyVariable, IntentInfo, ToolInfo};
+pub use inspect::{Coverage, EarlyVariable, IntentInfo, ToolInfo};
 pub use ir::{Example, Step};
 pub use script::{compile, compile_as};
 pub use verify::{CheckLimit, CheckOutcome, CheckRequest, PartSize};

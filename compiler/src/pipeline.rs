@@ -10,7 +10,7 @@ use crate::compiled::Compiled;
 use crate::diagnostic::{Advice, Faults, Reporter};
 use crate::file::read_disk;
 use crate::input::{Files, Reader};
-use crate::{advice, input, limits, lower, resolve, slice, verify};
+use crate::{advice, input, limits, lower, resolve, slice, template, verify};
 
 impl Compiled {
     /// Compiles the manifest at `path`.
@@ -44,12 +44,14 @@ impl Compiled {
 
 /// A stage goes on past a fault as far as it can, so that all are reported at once.
 /// The last stage, `emit`, runs when a front end asks for the code.
-fn compile(files: Files) -> Result<Compiled, Faults> {
+fn compile(mut files: Files) -> Result<Compiled, Faults> {
     let report = &mut Reporter::new(&files.manifest);
 
-    let input = input::read(files, report).ok_or_else(|| report.take_faults())?;
-    let slices = slice::cut(&input, report).ok_or_else(|| report.take_faults())?;
-    let ir = resolve::check(input, slices, report)?;
+    let mut input = input::read(&mut files, report).ok_or_else(|| report.take_faults())?;
+    let template = template::read(&mut input, files, report)?;
+    let slices =
+        slice::cut(&input, template.as_ref(), report).ok_or_else(|| report.take_faults())?;
+    let ir = resolve::check(input, template, slices, report)?;
 
     let (catalog, classes) = lower::catalog::lower(&ir, report);
     // Training needs no tokenizer, so it runs while that loads and counts.

@@ -34,6 +34,22 @@ pub enum Error {
         /// The guide that requires it, if that is the cause.
         required_by: Option<String>,
     },
+    /// The prompt is a template, and [`Extension::context`](crate::Extension::context) has not rendered it.
+    NoContext,
+    /// A template could not be rendered with its context.
+    Template {
+        /// The file at fault, from the manifest's folder.
+        file: String,
+        /// Its line, from 1, if the fault has one.
+        line: Option<usize>,
+        /// The cause.
+        message: String,
+    },
+    /// A guide was asked for, of which the template has printed nothing with this context.
+    NotRendered {
+        /// Its name.
+        name: String,
+    },
     /// The input is past one of the [`limits`](crate::limits).
     TooMuchInput {
         /// What was measured.
@@ -80,6 +96,22 @@ impl fmt::Display for Error {
                 Some(guide) => write!(f, "`{name}` cannot be excluded, as `{guide}` requires it"),
                 None => write!(f, "`{name}` is excluded"),
             },
+            Self::NoContext => write!(
+                f,
+                "the prompt is a template, and has no context yet: call `extend().context(&values).build()`, and use the prompt that it gives"
+            ),
+            Self::Template {
+                file,
+                line,
+                message,
+            } => match line {
+                Some(line) => write!(f, "{file}:{line}: {message}"),
+                None => write!(f, "{file}: {message}"),
+            },
+            Self::NotRendered { name } => write!(
+                f,
+                "the guide `{name}` does not exist with this context: the template prints none of it"
+            ),
             Self::TooMuchInput { what, size, limit } => {
                 write!(f, "{size} {what} are over the limit of {limit}")
             }

@@ -18,6 +18,7 @@ use crate::prompt::{OwnedPrompt, Prompt};
 use crate::read::tools::ToolList;
 use crate::route::encoder::Encoder;
 use crate::tables::{Class, Handle, Tables};
+use crate::template::render::Context;
 
 /// A prompt on its way to being owned. [`Prompt::extend`] makes one.
 ///
@@ -47,6 +48,8 @@ pub struct Extension<N = ByName> {
     names: HashSet<String>,
     excluded: Vec<String>,
     encoder: Option<Box<dyn Encoder>>,
+    context: Option<Context>,
+    is_preview: bool,
     types: PhantomData<fn() -> N>,
 }
 
@@ -72,6 +75,8 @@ impl<N: Names, H: Handle> Prompt<'_, N, H> {
             base,
             excluded: Vec::new(),
             encoder: None,
+            context: None,
+            is_preview: false,
             types: PhantomData,
         }
     }
@@ -219,23 +224,66 @@ impl<N: Names> Extension<N> {
         self
     }
 
+    /// Gives a template its values: a map or a struct. They replace those of an earlier extension, and
+    /// are not kept once [`build`](Self::build) has rendered it.
+    pub fn context(mut self, values: impl serde::Serialize) -> Self {
+        match &self.builder.catalog.template {
+            Some(template) => self.context = Some(Context::new(template.engine, values)),
+            None => self.report("the context", "the manifest has no `template`"),
+        }
+        self
+    }
+
+    /// Adds the host's filters, tests and functions to a Jinja template's engine.
+    /// They stay for later extensions.
+    #[cfg(feature = "jinja")]
+    pub fn jinja(mut self, add: impl FnOnce(&mut minijinja::Environment<'static>)) -> Self {
+        use crate::template::{jinja, render};
+        if let Some(template) = &self.builder.catalog.template {
+            render::set_up(&mut self.base, || jinja::environment(template.engine), add);
+        }
+        self
+    }
+
+    /// Adds the host's helpers to a Handlebars template's engine. They stay for later extensions.
+    #[cfg(feature = "handlebars")]
+    pub fn handlebars(mut self, add: impl FnOnce(&mut handlebars::Handlebars<'static>)) -> Self {
+        use crate::template::{handlebars, render};
+        render::set_up(&mut self.base, handlebars::registry, add);
+        self
+    }
+
+    /// Leaves a template without a context as written, and makes up the filters and helpers that only
+    /// its host has. For checks and reports, whose text no model gets.
+    #[doc(hidden)]
+    pub fn preview(mut self) -> Self {
+        self.is_preview = true;
+        self
+    }
+
     /// The owned prompt. What could not be added is left out, and is among its
     /// [`problems`](Prompt::problems).
     ///
     /// # Errors
     ///
     /// If an excluded name is unknown, an excluded guide is required by one that stays, the encoder
-    /// fails, or the prompt is past the [`limits`].
+    /// fails, a template has no context or cannot be rendered with it, or the prompt is past the [`limits`].
     pub fn build(mut self) -> Result<OwnedPrompt<N>, Error> {
         limits::check("guides and tools", self.classes.len(), limits::UNITS)?;
+        if let Some(context) = &self.context {
+            context.apply(&mut self.builder, &mut self.base, self.is_preview)?;
+        } else if self.builder.catalog.needs_context() && !self.is_preview {
+            return Err(Error::NoContext);
+        }
         for name in &self.excluded {
             for id in units_named(&self.builder.catalog, name)? {
-                self.builder.unit(id).is_excluded = true;
+                let unit = self.builder.unit(id);
+                (unit.is_excluded, unit.is_absent) = (true, false);
             }
         }
         let catalog = self.builder.finish();
         for (_, guide) in catalog.guides() {
-            if let Some(&required) = guide.requires.iter().find(|&&id| catalog[id].is_excluded) {
+            if let Some(&required) = guide.requires.iter().find(|&&id| catalog[id].is_refused()) {
                 let (name, required_by) = (
                     catalog[required].name.to_string(),
                     Some(guide.name.to_string()),
@@ -251,6 +299,8 @@ impl<N: Names> Extension<N> {
         Ok(Prompt::new(Arc::new(Tables {
             base: self.base.base,
             problems: self.base.problems,
+            engine: self.base.engine,
+            stand_ins: self.base.stand_ins,
             ..Tables::new(catalog, self.classes, router)
         })))
     }

@@ -12,6 +12,7 @@
 //! - `tokenizer-json` counts it with a `tokenizer.json`.
 //! - `skills` reads folders of Agent Skills.
 //! - `encoder` runs a sentence-transformers model, for [`Extension::encoder`].
+//! - `jinja` and `handlebars` render templates of that kind, and re-export their engine.
 //!
 //! A prompt that needs a missing feature fails to compile, and the error names the feature.
 
@@ -32,6 +33,8 @@ mod route;
 mod tables;
 
 mod classes;
+#[allow(missing_docs)]
+mod template;
 
 mod assemble;
 mod explain;
@@ -70,6 +73,11 @@ pub use route::encoder::{Encoder, EncoderError};
 #[cfg(feature = "encoder")]
 pub use route::sentence_transformer::SentenceTransformer;
 pub use tables::{Borrowed, Handle, Lends, Shared};
+
+#[cfg(feature = "handlebars")]
+pub use handlebars;
+#[cfg(feature = "jinja")]
+pub use minijinja;
 
 /// Includes the code that `promptfold_build::compile` generated, by the manifest's file stem.
 ///

@@ -6,6 +6,7 @@ pub use crate::catalog::id::{SlotId, ToolsetId, UnitId, VariableId};
 pub use crate::catalog::lookup::{ToolEntry, ToolLookup};
 pub use crate::catalog::passage::{Passage, Run, Shape};
 pub use crate::catalog::pool::Pool;
+pub use crate::catalog::template::{Engine, Marker, Meaning, Spot, Template, TemplateFile};
 pub use crate::catalog::unit::{Kind, Origin, Schema, Section, Unit};
 pub use crate::catalog::variable::{Placeholders, Variable};
 pub use crate::classes::{describe, toolset_classes};
@@ -24,6 +25,7 @@ pub use crate::route::scorer::postings::Postings;
 pub use crate::route::scorer::spelling::Spellings;
 pub use crate::route::scorer::vectors::{VECTORS, Vectors};
 pub use crate::tables::{Class, Tables};
+pub use crate::template::render::syntax_error;
 pub use crate::text::count::counter::Counter;
 pub use crate::text::count::seams::{Seams, opens};
 #[cfg(feature = "tiktoken")]
@@ -46,6 +48,14 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Whether code from this version of the compiler fits this runtime.
 pub const fn fits_version(compiler: &str) -> bool {
     compiler.as_bytes().eq_ignore_ascii_case(VERSION.as_bytes())
+}
+
+/// Whether this build of the runtime has the engine.
+pub const fn has_engine(engine: Engine) -> bool {
+    match engine {
+        Engine::Jinja { .. } => cfg!(feature = "jinja"),
+        Engine::Handlebars => cfg!(feature = "handlebars"),
+    }
 }
 
 /// Expands to a way of counting, or to an error that names the missing feature.

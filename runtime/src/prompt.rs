@@ -215,6 +215,7 @@ impl<'t, N: Names, H: Handle> Prompt<'t, N, H> {
                 requires: guide
                     .requires
                     .iter()
+                    .filter(|&&id| !catalog[id].is_absent)
                     .map(|&id| &*catalog[id].name)
                     .collect(),
                 manual: guide.kind == Kind::ManualGuide,
@@ -222,7 +223,7 @@ impl<'t, N: Names, H: Handle> Prompt<'t, N, H> {
             })
     }
 
-    /// The prompt file as written: variables are not filled.
+    /// The prompt file as written, or a template as rendered. Variables are not filled.
     pub fn source(&self) -> String {
         let catalog = &self.tables.catalog;
         let stretches = catalog

@@ -1,5 +1,6 @@
 //! All that a prompt consists of: its catalogue, its router, and what links the two.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -26,6 +27,10 @@ pub struct Tables {
     pub base: u64,
     /// What `extend` left out.
     pub problems: Vec<Problem>,
+    /// The template's engine, if the host has added to it. Its type depends on a feature.
+    pub engine: Option<Arc<dyn Any + Send + Sync>>,
+    /// The host's filters and helpers that a preview has made up.
+    pub stand_ins: Vec<String>,
 }
 
 /// What the router tells apart: an intent, a skill or a tool.
@@ -59,6 +64,8 @@ impl Tables {
             identity,
             base: identity,
             problems: Vec::new(),
+            engine: None,
+            stand_ins: Vec::new(),
         }
     }
 

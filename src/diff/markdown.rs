@@ -8,6 +8,7 @@ use super::comparison::{Diff, TOKENIZER_CHANGED};
 use super::sizes::Change;
 use crate::output::{Out, visible};
 use crate::revision::Outcome;
+use crate::words::placed;
 
 /// A longer block is folded.
 const OPEN_LINES: usize = 20;
@@ -75,7 +76,8 @@ fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
     for new in &diff.new_titles {
         table += &format!(
             "\n| {} | {} | {} |",
-            new.line,
+            new.file
+                .map_or(new.line.to_string(), |_| cell(&placed(new.file, new.line))),
             cell(new.title),
             cell(&new.owner().to_string())
         );

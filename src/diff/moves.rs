@@ -11,6 +11,7 @@ use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use crate::parts::{Ids, PartId, PartKind};
+use crate::words::placed;
 
 /// Past this the alignment is coarser, which can only mistake one copy of a line for another.
 const ALIGNING_TIME: Duration = Duration::from_secs(5);
@@ -29,6 +30,9 @@ pub struct Move<'a> {
 pub struct Line<'a> {
     /// In the working tree, from 1. `None` in a guide that has its own file.
     pub line: Option<usize>,
+    /// For a template, the included file that the line is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<&'a str>,
     pub text: &'a str,
 }
 
@@ -44,8 +48,15 @@ fn lines<'a>(compiled: &'a Compiled, other: &Compiled) -> Vec<(PartId, Line<'a>)
     let ids = Ids::of(compiled);
     let owners = ids.line_owners(compiled).into_iter().enumerate();
     let mut lines = Vec::from_iter(owners.map(|(number, owner)| {
-        let (line, text) = (Some(number + 1), compiled.source().line(number));
-        (owner, Line { line, text })
+        let ((file, line), text) = (compiled.place(number), compiled.source().line(number));
+        (
+            owner,
+            Line {
+                line: Some(line),
+                file,
+                text,
+            },
+        )
     }));
     let other = other.prompt();
     let others = other.guides().filter(|it| it.origin != Origin::Source);
@@ -53,7 +64,11 @@ fn lines<'a>(compiled: &'a Compiled, other: &Compiled) -> Vec<(PartId, Line<'a>)
     for guide in compiled.prompt().guides() {
         if guide.origin != Origin::Source && others.get(guide.name) != Some(&guide.text) {
             let owner = ids.get(Kind::Guide, guide.name);
-            let own = guide.text.lines().map(|text| Line { line: None, text });
+            let own = guide.text.lines().map(|text| Line {
+                line: None,
+                file: None,
+                text,
+            });
             lines.extend(own.map(|line| (owner.clone(), line)));
         }
     }
@@ -144,7 +159,11 @@ impl Move<'_> {
 
     /// Such as `lines 3-7`.
     pub fn place(&self) -> String {
-        let numbers = Vec::from_iter(self.lines.iter().filter_map(|line| line.line));
+        let numbers = Vec::from_iter(
+            self.lines
+                .iter()
+                .filter_map(|it| Some(placed(it.file, it.line?))),
+        );
         match numbers.as_slice() {
             [first, .., last] => format!("lines {first}-{last}"),
             [only] => format!("line {only}"),

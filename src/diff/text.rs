@@ -8,6 +8,7 @@ use super::comparison::{Diff, TOKENIZER_CHANGED};
 use super::sizes::Change;
 use crate::output::{Out, Table};
 use crate::revision::Outcome;
+use crate::words::placed;
 
 /// With a longer list of names, each routing change gets three lines in place of a row.
 const WIDEST_COLUMN: usize = 40;
@@ -70,7 +71,11 @@ fn write_titles(diff: &Diff, out: &mut Out) -> io::Result<()> {
     }
     let mut table = Table::new([">line", "new title", "is in"]);
     for new in &diff.new_titles {
-        table.row([&new.line.to_string(), new.title, &new.owner().to_string()]);
+        table.row([
+            &placed(new.file, new.line),
+            new.title,
+            &new.owner().to_string(),
+        ]);
     }
     write!(out, "\n{table}")
 }

@@ -12,6 +12,9 @@ pub struct NewTitle<'a> {
     pub title: &'a str,
     /// In the working tree, from 1.
     pub line: usize,
+    /// For a template, the included file that the line is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<&'a str>,
     owner: String,
     owner_kind: PartKind,
 }
@@ -26,7 +29,8 @@ fn titles(compiled: &Compiled) -> Vec<NewTitle<'_>> {
     let owners = Ids::of(compiled).line_owners(compiled);
     let titles = compiled.titles().map(|(line, title)| NewTitle {
         title,
-        line: line + 1,
+        line: compiled.place(line).1,
+        file: compiled.place(line).0,
         owner: owners[line].name.clone(),
         owner_kind: owners[line].kind,
     });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use promptfold_build::drafting::{Outline, first_chars};
-use promptfold_build::{File, limits};
+use promptfold_build::{Compiled, File, limits};
 
 /// The length of a text anchor, unless it must be longer to occur once.
 const SHORT_CHARS: usize = 60;
@@ -23,10 +23,26 @@ pub enum Line {
     Regex(String),
 }
 
-pub fn find(outline: &Outline, lines: Range<usize>) -> Option<Anchor> {
+pub fn find(outline: &Outline, template: Option<&Compiled>, lines: Range<usize>) -> Option<Anchor> {
+    let [is_whole, ends_scope] = template.map_or([true, false], |it| it.can_cut(&lines));
+    // A template's anchors are looked for in the text that has its statements.
+    let file = template.map_or(outline.file(), Compiled::source);
     (outline.heading_path(&lines).map(Anchor::Heading))
-        .or_else(|| outline.tag_name(&lines).map(Anchor::Tag))
-        .or_else(|| between(outline.file(), lines))
+        .or_else(|| {
+            outline
+                .tag_name(&lines)
+                .filter(|_| is_whole)
+                .map(Anchor::Tag)
+        })
+        .or_else(|| match template {
+            None => between(file, lines),
+            Some(_) if ends_scope => Some(Anchor::Between(unique(file, lines.start)?, None)),
+            Some(template) => {
+                let next = (lines.end..file.line_count()).find(|&line| !file.is_blank(line));
+                let is_whole = template.can_cut(&(lines.start..next.unwrap_or(lines.end)))[0];
+                between(file, lines).filter(|_| is_whole)
+            }
+        })
 }
 
 fn between(file: &File, lines: Range<usize>) -> Option<Anchor> {

@@ -2,6 +2,7 @@
 
 mod anchors;
 mod draft;
+mod engine;
 mod labels;
 mod notes;
 mod offer;
@@ -11,6 +12,7 @@ mod prohibitions;
 mod sections;
 mod skills;
 mod tools;
+mod unsaved;
 mod write;
 
 use std::fs;
@@ -53,6 +55,7 @@ pub fn run(args: &Args, out: &mut Out) -> anyhow::Result<()> {
         None => paths::as_text(&args.source)?.to_owned(),
     };
     let output = args.output.as_deref();
+    let path = output.unwrap_or(Path::new("draft.toml"));
     let (manifest, json, notes) = if args.source.is_dir() {
         if !args.guide.is_empty() {
             return Err(wrong_usage(
@@ -60,12 +63,12 @@ pub fn run(args: &Args, out: &mut Out) -> anyhow::Result<()> {
             )
             .into());
         }
-        let draft = skills::draft(&source, output.unwrap_or(Path::new("draft.toml")))?;
+        let draft = skills::draft(&source, path)?;
         (draft.manifest, draft.json, draft.notes)
     } else {
         let unreadable = |cause| anyhow!("cannot read {}: {cause}", args.source.display());
         let file = File::read(&args.source).map_err(unreadable)?;
-        let draft = Draft::new(&file, &source, &args.guide, args.all)?;
+        let draft = Draft::new(&file, &source, path, &args.guide, args.all)?;
         (
             draft.manifest.clone(),
             notes::as_json(&draft),

@@ -18,6 +18,9 @@ const NAMED_PLACEHOLDERS: usize = 5;
 pub fn about(draft: &Draft) -> String {
     let mut notes = Vec::from_iter((!draft.offers.is_empty()).then(|| table(draft)));
     notes.push(savings(draft));
+    if let Some(Ok(engine)) = draft.template {
+        notes.push(format!("It is a template, so these sizes are of all its branches. Enable the feature `{engine}` on both crates below."));
+    }
     notes.extend(cautions(draft));
     notes.join("\n\n")
 }
@@ -105,6 +108,11 @@ fn cautions(draft: &Draft) -> Vec<String> {
         let named = named.join(", ");
         cautions.push(format!(
             "placeholders would reach the model until you uncomment `[variables]`: {named}"
+        ));
+    }
+    if let Some(Err(fault)) = &draft.template {
+        cautions.push(format!(
+            "the prompt looks like a template, but `template` would fail: {fault}"
         ));
     }
     if !draft.placeholders.statements.is_empty() {

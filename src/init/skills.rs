@@ -1,16 +1,12 @@
 //! A manifest for a folder of Agent Skills. Their authors wrote them to be loaded on demand, so
 //! each is a guide.
 
-use std::ffi::OsString;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::ensure;
-use promptfold::private::skills::{Disk, FileTree};
-use promptfold_build::Compiled;
 use serde_json::{Value, json};
 
-use super::write;
+use super::{unsaved, write};
 use crate::output::Table;
 
 pub struct SkillsDraft {
@@ -22,13 +18,7 @@ pub struct SkillsDraft {
 /// `folder` is as the manifest at `path` names it.
 pub fn draft(folder: &str, path: &Path) -> anyhow::Result<SkillsDraft> {
     let manifest = write::skills(folder);
-    let compiled = Compiled::load_from(
-        path,
-        &Unsaved {
-            path,
-            text: &manifest,
-        },
-    )?;
+    let compiled = unsaved::compile(path, &manifest)?;
     let mut skills = compiled.sizes();
     skills.retain(|part| part.kind.is_guide());
     ensure!(!skills.is_empty(), "there is no SKILL.md under {folder}");
@@ -49,27 +39,4 @@ pub fn draft(folder: &str, path: &Path) -> anyhow::Result<SkillsDraft> {
         ),
         manifest,
     })
-}
-
-/// The disk, with a manifest that is not written yet.
-struct Unsaved<'a> {
-    path: &'a Path,
-    text: &'a str,
-}
-
-impl FileTree for Unsaved<'_> {
-    fn list(&self, path: &Path, most: usize) -> io::Result<Option<Vec<OsString>>> {
-        Disk.list(path, most)
-    }
-
-    fn read(&self, file: &Path, most: usize) -> io::Result<Vec<u8>> {
-        match file == self.path {
-            true => Ok(self.text.into()),
-            false => Disk.read(file, most),
-        }
-    }
-
-    fn real_path(&self, folder: &Path) -> io::Result<PathBuf> {
-        Disk.real_path(folder)
-    }
 }

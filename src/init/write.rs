@@ -10,6 +10,8 @@ const HEADER: &str = "\
 ## Drafted by `promptfold init`. Whatever no guide covers is the core, which every request gets.
 ## Lines with one `#` are suggestions: remove the `#` to take them, then run `promptfold check`.
 ";
+const TEMPLATE: &str = "\
+## The host renders it with `PROMPT.extend().context(&values).build()`, and a command with `--context`.";
 const KEEP: &str = "\
 ## Prohibitions that leave the core with their guide. Uncomment each that must hold on every
 ## request: its paragraph or list item then stays in the core, with its lead-in.";
@@ -36,8 +38,23 @@ const NO_SECTIONS: &str = "\
 ##   from = \"text of its first line\"
 ##   to = \"text of the line after it\"";
 
-pub fn manifest(source: &str, offers: &[Offer], placeholders: &Placeholders) -> String {
-    let mut blocks = vec![format!("{HEADER}\nsource = {}", string(source))];
+/// The keys that say what the source is.
+pub fn top(source: &str, engine: Option<&str>) -> String {
+    let template = engine.map(|engine| format!("\n{TEMPLATE}\ntemplate = {}", string(engine)));
+    format!(
+        "source = {}{}",
+        string(source),
+        template.unwrap_or_default()
+    )
+}
+
+pub fn manifest(
+    source: &str,
+    engine: Option<&str>,
+    offers: &[Offer],
+    placeholders: &Placeholders,
+) -> String {
+    let mut blocks = vec![format!("{HEADER}\n{}", top(source, engine))];
     blocks.extend(keep(offers));
     blocks.extend(literal(placeholders));
     blocks.extend(variables(placeholders));

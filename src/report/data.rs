@@ -67,6 +67,12 @@ pub struct Run<'a> {
     pub owner: PartId,
     /// From 1.
     pub first_line: usize,
+    /// For a template, the included file that the lines are in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<&'a str>,
+    /// Its first line's place among those of all runs, from 1.
+    #[serde(skip)]
+    pub id: usize,
     pub lines: Vec<&'a str>,
 }
 
@@ -141,12 +147,17 @@ fn runs<'a>(compiled: &'a Compiled, ids: &Ids) -> Vec<Run<'a>> {
     let mut runs = Vec::<Run>::new();
     for (number, owner) in ids.line_owners(compiled).into_iter().enumerate() {
         let line = compiled.source().line(number);
-        match runs.last_mut() {
+        let (file, first_line) = compiled.place(number);
+        let continues =
+            |run: &&mut Run| run.file == file && run.first_line + run.lines.len() == first_line;
+        match runs.last_mut().filter(continues) {
             // A blank line says nothing of the cut, so it starts no run.
             Some(run) if run.owner == owner || line.trim().is_empty() => run.lines.push(line),
             _ => runs.push(Run {
                 owner,
-                first_line: number + 1,
+                first_line,
+                file,
+                id: number + 1,
                 lines: vec![line],
             }),
         }

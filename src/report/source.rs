@@ -5,17 +5,19 @@ use maud::{Markup, html};
 use super::data::{Report, Run};
 use crate::html::{Palette, text};
 use crate::parts::PartKind;
+use crate::words::placed;
 
 impl Run<'_> {
     pub fn anchor(&self) -> String {
-        format!("line-{}", self.first_line)
+        format!("line-{}", self.id)
     }
 
     pub fn range(&self) -> String {
-        match self.lines.len() {
+        let lines = match self.lines.len() {
             0 | 1 => self.first_line.to_string(),
             count => format!("{}–{}", self.first_line, self.first_line + count - 1),
-        }
+        };
+        placed(self.file, lines)
     }
 }
 

@@ -21,6 +21,7 @@ mod saved_state;
 mod selecting;
 mod slicing;
 mod support;
+mod templates;
 mod tools;
 mod toolsets;
 mod variables;

@@ -6,6 +6,9 @@ use crate::diagnostic::{Advice, Reporter};
 use crate::ir::Ir;
 
 pub(super) fn find(ir: &Ir, prompt: &Prompt, report: &mut Reporter) {
+    if prompt.tables().catalog.needs_context() {
+        return;
+    }
     let start = prompt
         .conversation()
         .preview()

@@ -41,6 +41,8 @@ pub(crate) fn gather(
             Advice::ConversationOverBudget => conversations::find(ir, prompt, &mut report),
             Advice::FrontMatter => front_matter::find(ir, &mut report),
             Advice::UnknownLabel => report.extend(ir.warnings.clone()),
+            // Running the checks reports these.
+            Advice::UnjudgedCheck => {}
             Advice::RefusedTool => refused_tools::find(ir, &mut report),
         }
         if report.list.len() > SHOWN_WARNINGS {

@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -63,7 +64,13 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     for (original, copy) in words.repeats() {
         let (part, span) = place(&original);
         // Manual guides are alternatives, such as one for each system.
-        if !(part.is_manual && place(&copy).0.is_manual) {
+        let (other, other_span) = place(&copy);
+        // So are a template's branches, and a file that it includes twice is written once.
+        let is_in_source = |part: &Part| Arc::ptr_eq(&part.body.file, &ir.source.file);
+        let template = (ir.template.as_ref()).filter(|_| is_in_source(part) && is_in_source(other));
+        let is_one =
+            template.is_some_and(|it| it.scopes.are_alternatives(span.start, other_span.start));
+        if !(is_one || part.is_manual && other.is_manual) {
             let key = (
                 words.list[original.start].part,
                 part.body.file.line_of(span.start),

@@ -28,11 +28,13 @@ pub enum Advice {
     RefusedTool,
     /// A conversation's system prompt is over the budget, though a request's is not.
     ConversationOverBudget,
+    /// A check failed on a template that was rendered without the host's filters or helpers.
+    UnjudgedCheck,
 }
 
 impl Advice {
     /// Every kind.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::ContradictingExamples,
         Self::RepeatedText,
         Self::UnselectableGuide,
@@ -43,6 +45,7 @@ impl Advice {
         Self::UnknownLabel,
         Self::RefusedTool,
         Self::ConversationOverBudget,
+        Self::UnjudgedCheck,
     ];
 
     /// Its name in the manifest and on the command line.
@@ -58,6 +61,7 @@ impl Advice {
             Self::FrontMatter => "front-matter",
             Self::UnknownLabel => "unknown-label",
             Self::RefusedTool => "refused-tool",
+            Self::UnjudgedCheck => "unjudged-check",
         }
     }
 

@@ -72,7 +72,8 @@ impl Diagnostic {
         span: Range<usize>,
         note: impl Into<String>,
     ) -> &mut Self {
-        let (file, note) = (Arc::clone(file), note.into());
+        let (file, start) = file.origin(span.start).unwrap_or((file, span.start));
+        let (file, span, note) = (Arc::clone(file), start..start + span.len(), note.into());
         match self.places.len() {
             SHOWN_PLACES => self.unshown_places += 1,
             _ => self.places.push(Place { file, span, note }),

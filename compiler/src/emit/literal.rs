@@ -97,7 +97,7 @@ emit_as! {
     };
 }
 
-emit_by_debug!(UnitId VariableId ToolsetId ClassId RuleId PatternId; Dialect Role RuleKind Kind Section Origin Seams Vocabulary);
+emit_by_debug!(UnitId VariableId ToolsetId ClassId RuleId PatternId; Dialect Role RuleKind Kind Section Origin Seams Vocabulary Engine Spot Meaning);
 
 emit_structs! {
     Budget { max_chars, max_tokens, guide_chars, max_guides, warn_tokens }
@@ -120,8 +120,11 @@ emit_structs! {
     Slot { title, drop, max_chars, trim, is_untrusted }
     ToolEntry { stem, is_prefix, guide, hides, args, parent }
     ToolLookup { entries, globs, args }
+    Template { engine, files, is_rendered }
+    TemplateFile { name, path, text, markers }
+    Marker { spot, meaning, is_captured }
     Toolset { name, summary, tools }
-    Unit { name, kind, section, origin, summary, text, label, digest, requires, drop, owner, is_excluded, tools, schema }
+    Unit { name, kind, section, origin, summary, text, label, digest, requires, drop, owner, is_excluded, is_absent, tools, schema }
     Variable { name, placeholder, default, uses }
 }
 

@@ -14,6 +14,7 @@ use quote::quote;
 
 use crate::ir::Ir;
 use crate::lower::counts::need_for_tokenizer;
+use crate::template::engine_name;
 
 pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
     let pool = &mut Pool::new(&tables.catalog);
@@ -32,7 +33,16 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
         identity,
         base,
         problems: _,
+        engine: _,
+        stand_ins: _,
     } = tables;
+    let engine_check = catalog.template.as_ref().map(|template| {
+        let (engine, name) = (template.engine.emit(pool), engine_name(template.engine));
+        let message = format!("the prompt is a template: enable promptfold's `{name}` feature");
+        quote!(
+            const _: () = assert!(rt::private::has_engine(rt::private::#engine), #message);
+        )
+    });
     let catalog = catalog_value(ir, catalog, pool);
     let [classes, classes_by_name, router] = [
         classes.emit(pool),
@@ -45,6 +55,7 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
         format!("this code is from promptfold-build {VERSION}; use the same version of promptfold");
     quote! {
         const _: () = assert!(rt::private::fits_version(#VERSION), #mismatch);
+        #engine_check
 
         #enums
 
@@ -62,6 +73,8 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
                 identity: #identity,
                 base: #base,
                 problems: ::std::vec::Vec::new(),
+                engine: None,
+                stand_ins: ::std::vec::Vec::new(),
             };
             rt::Prompt::new(&TABLES)
         };
@@ -102,6 +115,7 @@ fn catalog_value(ir: &Ir, catalog: &Catalog, pool: &mut Pool) -> TokenStream {
         index,
         budget,
         tokenizer,
+        template,
     } = catalog;
     let Tokenizer {
         vocabulary,
@@ -113,7 +127,7 @@ fn catalog_value(ir: &Ir, catalog: &Catalog, pool: &mut Pool) -> TokenStream {
     } = tokenizer;
     let counting = counting(ir, catalog);
     let tokenizer = fields!(pool: vocabulary, seams, byte_bound, safety, joins);
-    let others = fields!(pool: by_name, always, fixed_tools, tools_by_name, toolsets, lookup, variables, slots, index, budget);
+    let others = fields!(pool: by_name, always, fixed_tools, tools_by_name, toolsets, lookup, variables, slots, index, budget, template);
     quote!(Catalog { units: Borrowed(&UNITS), #others, tokenizer: Tokenizer { #tokenizer, counting: #counting } })
 }
 

@@ -18,7 +18,7 @@ pub use files::Reader;
 pub(crate) use guide_files::{GuideFile, Origin};
 
 use crate::diagnostic::Reporter;
-use crate::file::File;
+use crate::file::{At, File};
 use crate::limits;
 
 /// What the author wrote. A file that could not be read was reported, and is absent.
@@ -28,7 +28,7 @@ pub(crate) struct Input {
     /// Empty if the manifest has none.
     pub source: Arc<File>,
     pub guide_files: Vec<GuideFile>,
-    /// Modules and examples, by the path that the manifest gives.
+    /// Modules, examples and contexts, by the path that the manifest gives.
     pub texts: HashMap<String, Arc<File>>,
     pub tools: Option<tool_list::ToolList>,
     /// In the order of the manifest's.
@@ -39,29 +39,42 @@ pub(crate) struct Input {
 }
 
 /// `None` if the manifest, the source or a guide's file is too broken to go on with.
-pub(crate) fn read(mut files: Files, report: &mut Reporter) -> Option<Input> {
+pub(crate) fn read(files: &mut Files, report: &mut Reporter) -> Option<Input> {
     let manifest = manifest::parse(&files.manifest, report)?;
-    let source = source(&manifest, &mut files, report);
-    let guide_files = guide_files::read(&manifest, &mut files, report);
+    let source = source(&manifest, files, report);
+    let guide_files = guide_files::read(&manifest, files, report);
     // A guide that is missing would make a fault of each mention of it.
     let is_whole = guide_files.len() >= manifest.guides.values().flat_map(|it| &it.file).count();
     let is_usable =
         report.is_within("guide files and skills", guide_files.len(), limits::ENTRIES) && is_whole;
     let modules = manifest.modules.values().map(|module| &module.file);
-    let texts = (modules.chain(&manifest.router.examples.0))
-        .filter_map(|name| Some((name.value.clone(), files.text(name, report)?)))
-        .collect();
+    let contexts = manifest
+        .checks
+        .iter()
+        .filter_map(|check| match check.context.as_ref()? {
+            at @ At {
+                value: manifest::TextOr::Text(path),
+                ..
+            } => Some(at.with(path.clone())),
+            _ => None,
+        });
+    let texts = (modules
+        .chain(&manifest.router.examples.0)
+        .cloned()
+        .chain(contexts))
+    .filter_map(|name| Some((name.value.clone(), files.text(&name, report)?)))
+    .collect();
     let tools = (manifest.tool_schemas.as_ref())
         .and_then(|name| tool_list::read(files.text(name, report)?, false, report));
     let toolsets = (manifest.toolsets.values())
         .map(|toolset| tool_list::read(files.text(&toolset.file, report)?, true, report))
         .collect();
     Some(Input {
-        tokenizer: tokenizer::choose(&manifest, &mut files, report),
+        tokenizer: tokenizer::choose(&manifest, files, report),
         source: source.filter(|_| is_usable)?,
         guide_files,
-        manifest_file: files.manifest,
-        paths: files.paths,
+        manifest_file: Arc::clone(&files.manifest),
+        paths: files.paths.clone(),
         manifest,
         texts,
         tools,
@@ -86,5 +99,5 @@ fn source(
             .help("name the prompt file, as in `source = \"prompt.md\"`");
         return None;
     }
-    File::decode(files.manifest.path(), b"").ok()
+    Some(File::empty(files.manifest.path()))
 }

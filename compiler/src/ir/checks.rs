@@ -10,6 +10,8 @@ pub(crate) struct Check {
     pub span: Range<usize>,
     /// Each variable's name, with its value.
     pub vars: Vec<(String, String)>,
+    /// A template's values.
+    pub context: Option<serde_json::Value>,
     /// Guides and modules to add.
     pub with: Vec<Text>,
     pub request: Request,
@@ -52,6 +54,19 @@ pub(crate) struct Expect {
     pub contains: Vec<Text>,
     pub lacks: Vec<Text>,
     pub max_tokens: Option<At<usize>>,
+}
+
+impl Check {
+    /// Whether it expects anything of the text, beyond which guides are in it.
+    pub fn reads_text(&self) -> bool {
+        let turns = match &self.request {
+            Request::Single(_) => &[][..],
+            Request::Turns(turns) => turns,
+        };
+        let mut expected = turns.iter().map(|turn| &turn.expect).chain([&self.expect]);
+        expected
+            .any(|it| !it.contains.is_empty() || !it.lacks.is_empty() || it.max_tokens.is_some())
+    }
 }
 
 impl fmt::Display for Step {

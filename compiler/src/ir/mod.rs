@@ -23,6 +23,7 @@ use crate::input::tokenizer::Choice;
 use crate::input::tool_list::ToolList;
 use crate::pattern::Pattern;
 use crate::slice::{Excerpt, Owner, Source};
+use crate::template::Expansion;
 
 #[derive(Debug)]
 pub(crate) struct Ir {
@@ -30,6 +31,7 @@ pub(crate) struct Ir {
     /// Every path that was read, the manifest first.
     pub inputs: Vec<PathBuf>,
     pub source: Source,
+    pub template: Option<Expansion>,
     pub guides: Vec<Guide>,
     pub modules: Vec<Module>,
     pub slots: Vec<Slot>,

@@ -2,6 +2,7 @@
 
 use promptfold::private::{self as rt, Builder, Catalog, Class, Kind, Origin, ToolEntry, UnitId};
 
+use super::template;
 use crate::diagnostic::Reporter;
 use crate::ir::{Guide, Ir};
 use crate::slice::Owner;
@@ -28,12 +29,16 @@ pub(crate) fn lower(ir: &Ir, report: &mut Reporter) -> (Catalog, Vec<Class>) {
             (slot.drop, slot.max_chars, slot.is_untrusted);
         row.trim = slot.trim.then_some(rt::paragraphs);
     }
-    let owners = ir.source.owners.iter().map(|owner| match owner {
+    let unit = |owner| match owner {
         Owner::Core => UnitId::CORE,
         Owner::Tail => UnitId::TAIL,
         Owner::Guide(guide) => guides[guide.0],
-    });
-    builder.add_source(ir.source.file.text(), owners);
+    };
+    builder.add_source(
+        ir.source.file.text(),
+        ir.source.owners.iter().copied().map(unit),
+    );
+    builder.catalog.template = (ir.template.as_ref()).map(|it| template::lower(ir, it, &unit));
     add_tools(&mut builder, ir, &guides);
     for toolset in &ir.toolsets {
         let (list, requires) = (

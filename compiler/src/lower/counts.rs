@@ -104,7 +104,9 @@ fn edges(catalog: &Catalog) -> Option<Vec<(String, String)>> {
 
 /// Why a request can need a count that the build cannot know.
 pub(crate) fn need_for_tokenizer(catalog: &Catalog) -> Option<&'static str> {
-    if catalog.slots.len() > SlotId::BUILT_IN {
+    if catalog.template.is_some() {
+        Some("the prompt is a template")
+    } else if catalog.slots.len() > SlotId::BUILT_IN {
         Some("the manifest has slots")
     } else if !catalog.variables.is_empty() {
         Some("the manifest has variables")

@@ -3,3 +3,4 @@
 pub(crate) mod catalog;
 pub(crate) mod counts;
 pub(crate) mod routing;
+mod template;

@@ -84,6 +84,16 @@ impl Outline {
         })
     }
 
+    /// Ends the section of each title where `end` says, given its lines.
+    pub(crate) fn end_sections(&mut self, end: impl Fn(&Range<usize>) -> usize) {
+        for list in [&mut self.headings, &mut self.sections] {
+            for section in list.iter_mut().filter(|section| !section.is_tag()) {
+                section.lines.end = end(&section.lines);
+            }
+            sections::link_parents(list);
+        }
+    }
+
     /// The first reason to think that a reader would end this heading's section earlier.
     pub(crate) fn doubt(&self, heading: &Section) -> Option<&Doubt> {
         let first = (self.doubts).partition_point(|doubt| doubt.line < heading.body_start);

@@ -7,14 +7,20 @@ use super::pattern;
 use crate::diagnostic::{Reporter, quoted};
 use crate::file::{At, Text};
 use crate::ids::GuideId;
+use crate::input::Origin;
 use crate::input::manifest::{self, TextOr};
 use crate::input::tool_list::ToolList;
 use crate::ir::{Guide, ToolEntry, ToolNames, Toolset};
 use crate::limits;
 use crate::outline::parse_tag;
 use crate::slice::CutGuide;
+use crate::template::Expansion;
 
-pub(super) fn resolve(cut: Vec<CutGuide>, report: &mut Reporter) -> Vec<Guide> {
+pub(super) fn resolve(
+    cut: Vec<CutGuide>,
+    template: Option<&Expansion>,
+    report: &mut Reporter,
+) -> Vec<Guide> {
     let names: Vec<Text> = cut.iter().map(|guide| guide.name.clone()).collect();
     let known = Lookup::new("guide", names.iter());
     let mut find = |name: &Text| Some(name.with(known.find(name, report)?));
@@ -33,7 +39,12 @@ pub(super) fn resolve(cut: Vec<CutGuide>, report: &mut Reporter) -> Vec<Guide> {
             },
         )| Guide {
             id: GuideId(id),
-            summary: summary(keys.summary.as_ref(), &body.text),
+            summary: match template.filter(|_| matches!(origin, Origin::Source)) {
+                Some(template) => {
+                    summary(keys.summary.as_ref(), &template.first_line(body.spans()))
+                }
+                None => summary(keys.summary.as_ref(), &body.text),
+            },
             is_manual: keys.manual,
             requires: all_required(&names, &direct, id, report).unwrap_or_default(),
             tools: keys

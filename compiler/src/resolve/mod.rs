@@ -15,14 +15,20 @@ use crate::diagnostic::{Faults, Reporter, quoted};
 use crate::input::Input;
 use crate::ir::{Ir, Module, Slot};
 use crate::slice::{Excerpt, Slices};
+use crate::template::Expansion;
 
 /// Rules outlast the host's text unless the manifest says otherwise.
 const DEFAULT_SLOT_DROP: u32 = 80;
 
 /// Fails if this stage or an earlier one reported a fault.
-pub(crate) fn check(mut input: Input, slices: Slices, report: &mut Reporter) -> Result<Ir, Faults> {
+pub(crate) fn check(
+    mut input: Input,
+    template: Option<Expansion>,
+    slices: Slices,
+    report: &mut Reporter,
+) -> Result<Ir, Faults> {
     let (lists, manifest) = (std::mem::take(&mut input.toolsets), &input.manifest);
-    let guides = guides::resolve(slices.guides, report);
+    let guides = guides::resolve(slices.guides, template.as_ref(), report);
     names::check(manifest, &guides, report);
     let toolsets = toolsets::resolve(manifest, lists, &guides, report);
     guides::check_tools(&guides, input.tools.as_ref(), &toolsets, report);
@@ -36,7 +42,7 @@ pub(crate) fn check(mut input: Input, slices: Slices, report: &mut Reporter) -> 
             &examples::Labels::new(&guides, &intents, &[]),
             report,
         ),
-        checks: checks::resolve(manifest, &guides, &intents, report),
+        checks: checks::resolve(&input, &guides, &intents, report),
         budget: settings::budget(manifest, report),
         settings: settings::resolve(manifest, report),
         manifest: input.manifest_file,
@@ -44,6 +50,7 @@ pub(crate) fn check(mut input: Input, slices: Slices, report: &mut Reporter) -> 
         tools: input.tools,
         tokenizer: input.tokenizer,
         source: slices.source,
+        template,
         toolsets,
         guides,
         intents,

@@ -5,14 +5,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use promptfold::private::Engine;
 use regex::Regex;
 
 use super::templates::statements;
 use crate::diagnostic::{Reporter, quoted, suggest};
-use crate::file::{File, Text};
+use crate::file::{File, Text, holding};
 use crate::input::Origin;
 use crate::input::manifest::{self, Manifest, TextOr};
 use crate::ir::{Ir, Variable, Variables};
+use crate::template::{Kind, Parsed};
 
 pub(super) fn resolve(manifest: &Manifest, report: &mut Reporter) -> Variables {
     let (mut list, mut seen) = (Vec::new(), HashSet::new());
@@ -63,15 +65,54 @@ pub(super) fn check_texts(ir: &Ir, literals: &[Text], report: &mut Reporter) {
         .map(|it| &it.body);
     let others = ir.modules.iter().map(|it| &it.body).chain(guides);
     let others = others.map(|body| (&body.file, body.spans().next().unwrap_or_default().start));
-    for (file, start) in std::iter::once((source, 0)).chain(others) {
-        let (declared, ids): (Vec<_>, Vec<_>) = ir.variables.find(file.text()).into_iter().unzip();
+    // Of a template, only the literal text counts.
+    let sources: Vec<_> = match &ir.template {
+        Some(template) => template
+            .files
+            .iter()
+            .map(|it| (&it.file, 0, Some(literal_text(it))))
+            .collect(),
+        None => vec![(source, 0, None)],
+    };
+    let is_jinja = (ir.template.as_ref()).is_some_and(|it| it.engine != Engine::Handlebars);
+    let help = match ir.template {
+        Some(_) => {
+            "only the source and its includes are rendered, by the engine that `template` names"
+        }
+        None => {
+            "set `template = \"jinja\"` or `\"handlebars\"` to have it rendered, or make each branch a guide with `manual = true`"
+        }
+    };
+    for (file, start, text) in sources
+        .into_iter()
+        .chain(others.map(|(file, start)| (file, start, None)))
+    {
+        let is_text = |span: &Range<usize>| {
+            let holds = |text: &Vec<_>| {
+                holding(text, span.start, |it| it).is_some_and(|it| span.end <= it.end)
+            };
+            text.as_ref().is_none_or(holds)
+        };
+        // The engine's own syntax is in its text only where the author has escaped it.
+        let is_escaped = |span: &Range<usize>| {
+            let found = &file.text()[span.clone()];
+            text.is_some()
+                && (found.starts_with("{{")
+                    || (is_jinja && (found.starts_with("{%") || found.starts_with("{#"))))
+        };
+        let found = ir.variables.find(file.text()).into_iter();
+        let (declared, ids): (Vec<_>, Vec<_>) = found.filter(|it| is_text(&it.0)).unzip();
         ids.iter().for_each(|id| is_used[id.index()] = true);
         let literals = literals.iter().flat_map(|it| it.find_iter(file.text()));
         let literals: Vec<_> = literals.map(|found| found.range()).collect();
         let is_meant = |span: &Range<usize>| {
-            span.start < start || overlaps(&literals, span) || overlaps(&declared, span)
+            span.start < start
+                || !is_text(span)
+                || is_escaped(span)
+                || overlaps(&literals, span)
+                || overlaps(&declared, span)
         };
-        check_file(file, &shapes, is_meant, report);
+        check_file(file, &shapes, is_meant, help, report);
     }
     for (variable, _) in variables.iter().zip(is_used).filter(|entry| !entry.1) {
         let (text, wants_hints) = (&variable.placeholder, report.wants_hints());
@@ -88,10 +129,16 @@ pub(super) fn check_texts(ir: &Ir, literals: &[Text], report: &mut Reporter) {
     }
 }
 
+fn literal_text(file: &Parsed) -> Vec<Range<usize>> {
+    let text = file.body.all().filter(|node| node.kind == Kind::Text);
+    text.map(|node| node.span.clone()).collect()
+}
+
 fn check_file(
     file: &Arc<File>,
     shapes: &[Regex],
     is_meant: impl Fn(&Range<usize>) -> bool,
+    statement_help: &str,
     report: &mut Reporter,
 ) {
     let mut reported = HashSet::new();
@@ -108,8 +155,7 @@ fn check_file(
         refuse(found.range(), "undeclared placeholder", help);
     }
     for span in statements(file) {
-        let help = "set `template = \"jinja\"` or `\"handlebars\"` to have it rendered, or make each branch a guide with `manual = true`";
-        refuse(span, "template statement", help);
+        refuse(span, "template statement", statement_help);
     }
 }
 

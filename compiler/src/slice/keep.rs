@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::anchors::Anchors;
 use super::excerpt::Excerpt;
@@ -40,7 +41,19 @@ pub(super) fn apply(
     for lines in &kept {
         owners[lines.clone()].fill(Owner::Core);
     }
-    keeper.core(owners, &kept)
+    let core = keeper.core(file, owners, &kept);
+    // A template's lines stay in the order in which they are printed.
+    let moved = core
+        .copies
+        .windows(2)
+        .find(|pair| pair[0].0.start > pair[1].0.start);
+    if let Some([item, lead_in]) = moved.filter(|_| anchors.scopes.is_some()) {
+        (report.fault("this kept item would join the list of another lead-in"))
+            .at(file, item.0.clone(), "")
+            .at(file, lead_in.0.clone(), "the lead-in")
+            .help("also keep a paragraph that stands before it in its guide, or move it in the template");
+    }
+    core
 }
 
 /// For each text, what `keep` would take out of guides with these lines.
@@ -79,7 +92,11 @@ fn lines_with(anchors: &Anchors, text: &Text, report: &mut Reporter) -> Vec<usiz
     if !report.is_phrase("`keep` text", text, &text.span) {
         return Vec::new();
     }
-    let lines = find(anchors.file, text);
+    let mut lines = find(anchors.file, text);
+    if lines.is_empty() {
+        // A template's statement may stand in the middle of it.
+        lines = find(&anchors.outline.file, text);
+    }
     if lines.is_empty() {
         let what = format!("the `keep` text {}", quoted(text));
         let fault = anchors.missing_text(&text.span, &what, text, report);
@@ -154,7 +171,7 @@ impl<'a> Keeper<'a> {
 
     /// The core's lines in source order, except that a kept list item which would join the list
     /// of a foreign lead-in stands before that lead-in.
-    fn core(&self, owners: &[Owner], kept: &[Range<usize>]) -> Excerpt {
+    fn core(&self, written: &Arc<File>, owners: &[Owner], kept: &[Range<usize>]) -> Excerpt {
         let (outline, file) = (self.outline, &self.outline.file);
         let is_item_at = |line| {
             outline
@@ -208,7 +225,7 @@ impl<'a> Keeper<'a> {
             }
         }
         lines.sort_by_key(|&(before, line)| (before.unwrap_or(line), before.is_none()));
-        let mut core = Excerpt::new(file, 0..0);
+        let mut core = Excerpt::new(written, 0..0);
         for run in lines.chunk_by(|a, b| a.0 == b.0) {
             core.push(run.iter().map(|entry| entry.1));
         }

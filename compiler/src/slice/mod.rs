@@ -21,10 +21,12 @@ use crate::ids::GuideId;
 use crate::input::manifest::{self, Anchor};
 use crate::input::{GuideFile, Input, Origin};
 use crate::outline::Outline;
+use crate::template::Expansion;
 
 /// The prompt file, and what is left of it without the guides.
 #[derive(Debug)]
 pub(crate) struct Source {
+    /// For a template, its expanded text.
     pub file: Arc<File>,
     pub outline: Outline,
     /// By line.
@@ -55,9 +57,20 @@ struct Segment {
 }
 
 /// `None` if the source has no outline.
-pub(crate) fn cut(input: &Input, report: &mut Reporter) -> Option<Slices> {
-    let (file, outline) = (&input.source, Outline::new(&input.source, report)?);
-    let anchors = Anchors::new(&outline, input.manifest.anchors());
+pub(crate) fn cut(
+    input: &Input,
+    template: Option<&Expansion>,
+    report: &mut Reporter,
+) -> Option<Slices> {
+    let (file, scopes) = (
+        template.map_or(&input.source, |it| &it.file),
+        template.map(|it| &it.scopes),
+    );
+    let mut outline = Outline::new(scopes.map_or(file, |it| &it.view), report)?;
+    if let Some(scopes) = scopes {
+        outline.end_sections(|lines| scopes.section_end(lines));
+    }
+    let anchors = Anchors::new(file, &outline, scopes, input.manifest.anchors());
     let (mut guides, mut segments) = find_segments(input, &anchors, report);
     check_edges(&anchors, &segments, report);
     drop_overlaps(file, &mut segments, report);
@@ -141,7 +154,7 @@ fn find_segments(
     {
         let label = format!("guide {}", quoted(name));
         let lines: Vec<_> = (guide_anchors(name, keys, report).iter())
-            .filter_map(|anchor| anchors.resolve(&label, anchor, report))
+            .flat_map(|anchor| anchors.resolve(&label, anchor, report))
             .collect();
         let (name, keys, body) = (name.clone(), keys.clone(), Excerpt::new(anchors.file, 0..0));
         found.push((
@@ -172,7 +185,7 @@ fn find_segments(
         guides.push(guide);
     }
     let tails = input.manifest.tail.0.iter();
-    let tails = tails.filter_map(|anchor| anchors.resolve("the tail", anchor, report));
+    let tails = tails.flat_map(|anchor| anchors.resolve("the tail", anchor, report));
     tails.for_each(|lines| add(Owner::Tail, "the tail", lines));
     segments.sort_by_key(|segment| (segment.lines.start, segment.lines.end));
     (guides, segments)

@@ -226,7 +226,10 @@ impl Assembly {
                 && match self.purpose {
                     Purpose::Frozen => !catalog[id].text.is_empty(),
                     _ => {
+                        // A tool whose guides are all absent is no guide's.
+                        let is_absent = |&guide: &UnitId| catalog[guide].is_absent;
                         claims.is_empty()
+                            || (claims.iter().all(is_absent) && !catalog[id].text.is_empty())
                             || claims
                                 .iter()
                                 .any(|guide| guides.binary_search(guide).is_ok())

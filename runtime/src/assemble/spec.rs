@@ -67,11 +67,7 @@ impl Spec<'_> {
             .chain(named)
             .find(|&&id| catalog[id].is_excluded)
         {
-            let name = catalog[id].name.to_string();
-            return Err(Error::Excluded {
-                name,
-                required_by: None,
-            });
+            return Err(catalog[id].missing());
         }
         let bytes = self.items.iter().map(|(_, item)| item.text.len()).sum();
         limits::check("slot items", self.items.len(), limits::ITEMS)?;
@@ -81,6 +77,9 @@ impl Spec<'_> {
     /// Checks every variable, needed or not, so that a fault shows before a rare guide meets it.
     #[inline]
     pub fn check_values(&self, catalog: &Catalog) -> Result<(), Error> {
+        if catalog.needs_context() && !self.is_preview {
+            return Err(Error::NoContext);
+        }
         let mut filled = 0_usize;
         for (id, variable) in (0..).map(VariableId).zip(catalog.variables.iter()) {
             if let Some(value) = value(&self.values, id) {

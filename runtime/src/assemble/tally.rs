@@ -25,6 +25,10 @@ impl Allowance {
     /// The manifest's limits, unless a request replaces them.
     #[inline]
     pub fn new(catalog: &Catalog, max_chars: Option<usize>, max_tokens: Option<usize>) -> Self {
+        // A template as written has every branch, so no request would have its size.
+        if catalog.needs_context() {
+            return Self::default();
+        }
         let budget = &catalog.budget;
         Self {
             chars: max_chars.or(budget.max_chars),

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 
 use super::contents::{Budget, Catalog, IndexSettings, Slot};
-use super::id::{SlotId, UnitId};
+use super::id::{SlotId, UnitId, VariableId};
 use super::index;
 use super::lookup::ToolLookup;
 use super::passage::{Passage, Run, Shape};
 use super::tool::LOAD_GUIDE;
 use super::unit::{Kind, Origin, Section, Unit};
-use super::variable::{Placeholders, Variable};
+use super::variable::{Placeholders, Places, Variable, places_in};
 use crate::text::count::tokenizer::Tokenizer;
 use crate::text::digest::digest;
 
@@ -90,6 +90,7 @@ impl Builder {
             index,
             budget,
             tokenizer,
+            template: None,
         });
         for is_untrusted in [false, true] {
             builder.add_slot("notes", "").is_untrusted = is_untrusted;
@@ -108,11 +109,15 @@ impl Builder {
 
     /// The author's text, whose placeholders are filled on each request.
     fn authored(&mut self, text: &str) -> Passage {
-        let mut passage = Passage::plain(text.to_owned());
-        let (mut runs, mut start) = (Vec::new(), 0);
+        self.passage(text.to_owned(), &self.placeholders.find(text))
+    }
+
+    fn passage(&mut self, text: String, places: &Places) -> Passage {
+        let mut passage = Passage::plain(text);
+        let (text, mut runs, mut start) = (&passage.text, Vec::new(), 0);
         let literal =
             |text: &str| (!text.is_empty()).then(|| Run::Text(text.to_owned().into(), None));
-        for (place, id) in self.placeholders.find(text) {
+        for (place, id) in places.iter().cloned() {
             runs.extend(literal(&text[start..place.start]));
             runs.push(Run::Variable(id));
             self.catalog.variables.to_mut()[id.index()].uses += 1;
@@ -132,6 +137,59 @@ impl Builder {
             let passage = self.authored(text);
             let unit = self.unit(id);
             (unit.text, unit.digest) = (passage, digest(text));
+        }
+    }
+
+    /// Gives a unit the text that a template has printed for it. Only these placeholders are filled.
+    pub fn set_rendered(&mut self, id: UnitId, text: String, places: &Places) {
+        self.clear(id);
+        let (is_guide, mut places) = (self.catalog[id].kind.is_guide(), places.clone());
+        if is_guide {
+            self.add_escapes(&text, &mut places);
+        }
+        let text = self.passage(text, &places);
+        let unit = self.unit(id);
+        if is_guide && !unit.is_refused() {
+            (unit.is_excluded, unit.is_absent) = (text.is_empty(), text.is_empty());
+        }
+        (unit.digest, unit.text) = (digest(&*text.text), text);
+    }
+
+    /// A value must not close the delimiter of late text, and yet a request has the engine's own bytes.
+    fn add_escapes(&mut self, text: &str, places: &mut Places) {
+        let Cow::Owned(escaped) = self.catalog.escape(text) else {
+            return;
+        };
+        let id = self.catalog.escape_variable().unwrap_or_else(|| {
+            let (name, placeholder) = (Variable::ESCAPE.into(), Variable::ESCAPE.into());
+            let variables = self.catalog.variables.to_mut();
+            variables.push(Variable {
+                name,
+                placeholder,
+                default: Some("".into()),
+                uses: 0,
+            });
+            VariableId::new(variables.len() - 1)
+        });
+        let mut at = 0;
+        for byte in escaped.bytes() {
+            match text.as_bytes().get(at) == Some(&byte) {
+                true => at += 1,
+                false => places.push((at..at, id)),
+            }
+        }
+        places.sort_by_key(|place| (place.0.start, place.0.end));
+        places.dedup_by(|next, last| next.0.start < last.0.end);
+    }
+
+    fn clear(&mut self, id: UnitId) {
+        for run in std::mem::replace(&mut self.unit(id).text, Passage::empty())
+            .runs
+            .iter()
+        {
+            if let Run::Variable(variable) = run {
+                self.catalog.variables.to_mut()[variable.index()].uses -= 1;
+            }
         }
     }
 
@@ -234,13 +292,31 @@ impl Builder {
         if starts.is_empty() {
             starts.push((0, UnitId::CORE));
         }
+        self.set_source(source, &starts, &self.placeholders.find(source));
+    }
+
+    /// Replaces the stretches of the source, given where each starts and who owns it.
+    pub fn set_source(&mut self, source: &str, starts: &[(usize, UnitId)], places: &Places) {
+        // Ids must stay, so earlier stretches are used again, or left empty.
+        let earlier = self
+            .catalog
+            .all()
+            .filter(|(_, unit)| unit.kind == Kind::Source);
+        let mut earlier = earlier.map(|(id, _)| id).collect::<Vec<_>>().into_iter();
+        for &id in earlier.as_slice() {
+            self.clear(id);
+            self.unit(id).owner = None;
+        }
         let ends = starts
             .iter()
             .skip(1)
             .map(|start| start.0)
             .chain([source.len()]);
         for (&(start, owner), end) in starts.iter().zip(ends) {
-            let mut text = self.authored(&source[start..end]);
+            let mut text = self.passage(
+                source[start..end].to_owned(),
+                &places_in(places, start..end, 0),
+            );
             // As runs, generated code can share the lines with their owner.
             let written = std::mem::take(&mut text.text);
             let mut runs = text.runs.into_owned();
@@ -253,10 +329,14 @@ impl Builder {
                 runs.push(Run::Text(breaks.into(), None));
             }
             text.runs = runs.into();
-            self.add(Unit {
+            let unit = Unit {
                 owner: Some(owner),
                 ..Unit::new("source", Kind::Source, Section::Core, text)
-            });
+            };
+            match earlier.next() {
+                Some(id) => *self.unit(id) = unit,
+                None => _ = self.add(unit),
+            }
         }
     }
 }

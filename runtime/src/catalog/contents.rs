@@ -8,6 +8,7 @@ use super::arguments::Arguments;
 use super::id::{SlotId, ToolsetId, UnitId, VariableId};
 use super::lookup::{ToolLookup, name_starts};
 use super::passage::Passage;
+use super::template::Template;
 use super::unit::{Kind, Unit};
 use super::variable::Variable;
 use crate::text::count::tokenizer::{Cost, Tokenizer};
@@ -73,6 +74,7 @@ pub struct Catalog {
     pub index: IndexSettings,
     pub budget: Budget,
     pub tokenizer: Tokenizer,
+    pub template: Option<Template>,
 }
 
 macro_rules! index_by {
@@ -123,6 +125,19 @@ impl Catalog {
         (0..)
             .map(VariableId)
             .zip(self.variables.iter().map(|variable| &*variable.name))
+            .filter(|variable| variable.1 != Variable::ESCAPE)
+    }
+
+    /// See [`Variable::ESCAPE`]. It is the last, if there is one.
+    pub fn escape_variable(&self) -> Option<VariableId> {
+        let is_there = self.variables.last()?.name == Variable::ESCAPE;
+        is_there.then(|| VariableId::new(self.variables.len() - 1))
+    }
+
+    /// Whether its units still hold a template as written.
+    #[inline]
+    pub fn needs_context(&self) -> bool {
+        (self.template.as_ref()).is_some_and(|template| !template.is_rendered)
     }
 
     /// The guide or the module of this name, even if it is excluded.
@@ -148,7 +163,8 @@ impl Catalog {
 
     /// A unit, then all that it requires.
     pub fn with_required(&self, id: UnitId) -> impl Iterator<Item = UnitId> {
-        std::iter::once(id).chain(self[id].requires.iter().copied())
+        let required = self[id].requires.iter().copied();
+        std::iter::once(id).chain(required.filter(|&id| !self[id].is_absent))
     }
 
     /// Calls `found` with each unit that must be in context before a call runs, perhaps more than
@@ -167,7 +183,8 @@ impl Catalog {
                     .args
                     .as_ref()
                     .is_none_or(|args| arguments.matches(&self.lookup.args, *args));
-                if applies && self[entry.guide].kind == Kind::Guide {
+                let guide = &self[entry.guide];
+                if applies && guide.kind == Kind::Guide && !guide.is_absent {
                     found(entry.guide);
                 }
             });

@@ -14,6 +14,7 @@ use crate::read::tools::Definition;
 
 impl Builder {
     pub fn finish(mut self) -> Catalog {
+        self.unhide_entries();
         self.link_tools();
         self.set_text(UnitId::INDEX, &index::guides(&self.catalog));
         self.unit(UnitId::SKILL_INDEX).text = Passage::plain(
@@ -36,6 +37,22 @@ impl Builder {
         self.catalog
     }
 
+    /// An absent guide's `tools` must not hide the shorter entries of other guides.
+    fn unhide_entries(&mut self) {
+        let Catalog {
+            template,
+            lookup,
+            units,
+            ..
+        } = &mut self.catalog;
+        if template.is_some() && !lookup.entries.is_empty() {
+            for entry in lookup.entries.to_mut() {
+                let guide = &units[entry.guide.index()];
+                entry.hides = guide.kind == Kind::Guide && !guide.is_absent && entry.args.is_none();
+            }
+        }
+    }
+
     /// A tool on demand requires the guides that list it. A tool goes with an excluded guide.
     fn link_tools(&mut self) {
         for id in (0..self.catalog.units.len()).map(UnitId::new) {
@@ -48,14 +65,18 @@ impl Builder {
                 for name in [Cow::Borrowed(&*tool.name), catalog.qualified_name(id)] {
                     catalog.lookup.for_each_entry(&name, |entry| {
                         if entry.args.is_none() && catalog[entry.guide].kind == Kind::Guide {
-                            guides.extend(catalog.with_required(entry.guide));
+                            let guide = entry.guide;
+                            guides.extend(
+                                std::iter::once(guide)
+                                    .chain(catalog[guide].requires.iter().copied()),
+                            );
                         }
                     });
                 }
             }
             guides.sort_unstable();
             guides.dedup();
-            is_excluded |= guides.iter().any(|&guide| catalog[guide].is_excluded);
+            is_excluded |= guides.iter().any(|&guide| catalog[guide].is_refused());
             let tool = self.unit(id);
             tool.is_excluded = is_excluded;
             if tool.is_on_demand() {

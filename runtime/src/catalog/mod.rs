@@ -9,6 +9,7 @@ pub mod index;
 pub mod lookup;
 pub mod passage;
 pub mod pool;
+pub mod template;
 pub mod tool;
 mod toolsets;
 pub mod unit;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::id::{ToolsetId, UnitId};
 use super::passage::Passage;
+use crate::error::Error;
 use crate::read::tools::Dialect;
 use crate::text::digest::digest;
 
@@ -127,6 +128,8 @@ pub struct Unit {
     /// For a stretch of the source, the unit that has its lines.
     pub owner: Option<UnitId>,
     pub is_excluded: bool,
+    /// It is excluded only because the template printed none of it. Nothing then relies on it.
+    pub is_absent: bool,
     /// A guide's `tools`, as written.
     pub tools: Cow<'static, [Cow<'static, str>]>,
     pub schema: Option<Schema>,
@@ -170,8 +173,26 @@ impl Unit {
             drop: None,
             owner: None,
             is_excluded: false,
+            is_absent: false,
             tools: Cow::default(),
             schema: None,
+        }
+    }
+
+    /// Whether the host has excluded it, so that what relies on it cannot go on.
+    pub fn is_refused(&self) -> bool {
+        self.is_excluded && !self.is_absent
+    }
+
+    /// The error for asking for it when it is excluded.
+    pub fn missing(&self) -> Error {
+        let name = self.name.to_string();
+        match self.is_absent {
+            true => Error::NotRendered { name },
+            false => Error::Excluded {
+                name,
+                required_by: None,
+            },
         }
     }
 

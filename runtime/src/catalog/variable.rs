@@ -17,6 +17,10 @@ pub struct Variable {
 }
 
 impl Variable {
+    /// The name and the placeholder of the variable that stands in each likeness of the delimiter in
+    /// a template's guides. It is empty in a request, and in a conversation it is a backslash.
+    pub const ESCAPE: &str = "\0";
+
     /// What stands in the text when the host gives no value.
     pub fn fallback(&self) -> &str {
         self.default.as_deref().unwrap_or(&self.placeholder)
@@ -31,6 +35,21 @@ pub fn value<'a>(values: &'a Values, id: VariableId) -> Option<&'a str> {
         .iter()
         .rfind(|value| value.0 == id)
         .map(|value| &*value.1)
+}
+
+/// Where placeholders stand in a text, in its order.
+pub type Places = Vec<(Range<usize>, VariableId)>;
+
+/// The places within a part of their text, for a copy of that part which starts at `copy`.
+pub fn places_in(places: &Places, part: Range<usize>, copy: usize) -> Places {
+    let first = places.partition_point(|place| place.0.start < part.start);
+    let within = places[first..]
+        .iter()
+        .take_while(|place| place.0.end <= part.end);
+    let moved = |at: usize| at - part.start + copy;
+    within
+        .map(|(place, id)| (moved(place.start)..moved(place.end), *id))
+        .collect()
 }
 
 /// Finds placeholders in the author's text.
@@ -52,7 +71,7 @@ impl Placeholders {
     }
 
     /// Each placeholder in `text`, with its variable. `$DIR` is not one within `$DIRECTORY`.
-    pub fn find(&self, text: &str) -> Vec<(Range<usize>, VariableId)> {
+    pub fn find(&self, text: &str) -> Places {
         let is_name_char = |c: char| c.is_ascii_alphanumeric() || c == '_';
         let is_inside_name =
             |at: usize| text[..at].ends_with(is_name_char) && text[at..].starts_with(is_name_char);

@@ -28,6 +28,7 @@ pub fn save(catalog: &Catalog, system: &Assembly, session: &Session) -> State {
     let values = |values: &Values| {
         values
             .iter()
+            .filter(|value| Some(value.0) != catalog.escape_variable())
             .map(|(id, value)| (catalog[*id].name.to_string(), value.to_string()))
             .collect()
     };
@@ -192,10 +193,7 @@ fn modes(tables: &Tables, saved: &SavedMemory) -> Result<BTreeMap<UnitId, Mode>,
     for (name, &mode) in &saved.modes {
         match names::addition(tables, KeyRef::Name(name)) {
             Ok(id) if mode.is_on && tables.catalog[id].is_excluded => {
-                return Err(Error::Excluded {
-                    name: name.clone(),
-                    required_by: None,
-                });
+                return Err(tables.catalog[id].missing());
             }
             Ok(id) => _ = modes.insert(id, mode),
             Err(unknown) if mode.is_on => return Err(*unknown),

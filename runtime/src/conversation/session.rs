@@ -40,7 +40,8 @@ impl Session {
         let values = spec
             .values
             .iter()
-            .map(|(id, value)| (*id, catalog.escape(value).into_owned().into()));
+            .map(|(id, value)| (*id, catalog.escape(value).into_owned().into()))
+            .chain(catalog.escape_variable().map(|id| (id, "\\".into())));
         let mut memory = Memory {
             values: values.collect(),
             ..Memory::default()

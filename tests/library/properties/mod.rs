@@ -7,6 +7,7 @@ mod damage;
 mod matching;
 mod patterns;
 mod rendering;
+mod templates;
 mod tokenizers;
 
 use proptest::prelude::*;

@@ -21,6 +21,9 @@ tables! {
     pub(crate) struct Manifest {
         /// The prompt file. Paths are relative to the manifest. Without it the core is empty.
         pub source: Option<Text>,
+        /// Renders the source as a template: "jinja", "handlebars", or a table with `engine`.
+        #[cfg_attr(feature = "schema", schemars(with = "Option<TemplateOrEngine>"))]
+        pub template: Option<At<Template>>,
         /// Folders of Agent Skills. Each SKILL.md under them is a guide.
         #[serde(default)]
         pub skills: OneOrMany<Text>,
@@ -75,6 +78,31 @@ tables! {
         /// Requests that every build tries.
         #[serde(default)]
         pub checks: Vec<At<Check>>,
+    }
+
+    pub(crate) struct Template {
+        /// What renders it.
+        pub engine: Engine,
+        /// More folders to find includes in, beside the source's own.
+        #[serde(default)]
+        pub folders: Vec<String>,
+        /// Jinja: drops the line break after a statement.
+        #[serde(default)]
+        pub trim_blocks: bool,
+        /// Jinja: drops the indentation before a statement.
+        #[serde(default)]
+        pub lstrip_blocks: bool,
+        /// Jinja: keeps the line break that ends a file.
+        #[serde(default)]
+        pub keep_trailing_newline: bool,
+    }
+
+    #[serde(rename_all = "lowercase")]
+    pub(crate) enum Engine {
+        /// By minijinja.
+        Jinja,
+        /// By the handlebars crate.
+        Handlebars,
     }
 
     #[derive(Default)]
@@ -282,6 +310,9 @@ tables! {
         /// Values for variables. One without a value or a default stays as written.
         #[serde(default, alias = "variables")]
         pub vars: Named<String>,
+        /// A template's values: a table, or the path of a JSON file.
+        #[cfg_attr(feature = "schema", schemars(with = "Option<TextOr<serde_json::Map<String, serde_json::Value>>>"))]
+        pub context: Option<At<TextOr<toml::Table>>>,
         /// Exactly the intents that the query selects, in any order.
         pub intents: Option<At<Vec<Text>>>,
         /// Exactly the guides in the text, in any order.
@@ -295,6 +326,16 @@ tables! {
         /// The most tokens that the text may have.
         pub max_tokens: Option<At<usize>>,
     }
+}
+
+/// For the schema. Parsing puts an engine's name into a table.
+#[cfg(feature = "schema")]
+#[derive(schemars::JsonSchema)]
+#[schemars(untagged, inline)]
+#[allow(dead_code)]
+enum TemplateOrEngine {
+    Engine(Engine),
+    Template(Template),
 }
 
 impl Guide {

@@ -24,6 +24,14 @@ pub(crate) fn parse(file: &File, report: &mut Reporter) -> Option<Manifest> {
             return None;
         }
     };
+    if let Some(engine) = root
+        .get_mut()
+        .get_mut("template")
+        .filter(|it| it.get_ref().is_str())
+    {
+        let table = [(Spanned::new(engine.span(), "engine".into()), engine.clone())];
+        *engine.get_mut() = DeValue::Table(table.into_iter().collect());
+    }
     wrap_single(root.get_mut(), "tail");
     wrap_single(root.get_mut(), "skills");
     if let Some(DeValue::Table(router)) = root.get_mut().get_mut("router").map(Spanned::get_mut) {

@@ -1,0 +1,166 @@
+//! A template file as a tree of text, tags and blocks, whatever its engine.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use promptfold::limits::TEMPLATE_DEPTH;
+
+use crate::file::File;
+
+/// What a tag uses to print the body of the call that it is in.
+pub(super) const CALLER: &str = "caller()";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// A line's literal text, without the blanks at its ends.
+    Text,
+    Value,
+    /// Prints a file or an inline partial.
+    Include,
+    /// Prints a file, but only once its own has ended.
+    Extends,
+    /// `break` or `continue`.
+    Jump,
+    /// A statement that prints nothing.
+    Silent,
+    #[default]
+    Comment,
+    /// A block that prints its branches where it stands.
+    Block,
+    /// A body that is printed where its name is used, such as a macro.
+    Definition,
+    /// Jinja's `block`, which prints its body or another of its name.
+    Overridable,
+    /// Prints a macro or a partial, and hands it a body.
+    Call,
+    // These two only divide and end a block, so they are never in a tree.
+    Else,
+    End,
+}
+
+/// The files that a tag may mean.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Wanted {
+    /// In which `*` stands for what only the context knows.
+    pub names: Vec<String>,
+    /// How many of them must exist.
+    pub least: usize,
+}
+
+/// A node's place in the order of its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct NodeId(pub usize);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Node {
+    pub id: NodeId,
+    pub kind: Kind,
+    /// Of a block, with its tags.
+    pub span: Range<usize>,
+    /// How many tags come before it, without comments, `else` and ends.
+    pub number: usize,
+    pub branches: Vec<Branch>,
+    /// Whether the text of its body is handed to a filter or a helper.
+    pub captures: bool,
+    /// The names that it may print by. Each kind has its own form, such as `name()` for a macro.
+    pub(super) uses: Vec<String>,
+    /// Each name that it gives to its body, or else to these others.
+    pub(super) defines: Vec<(String, Vec<String>)>,
+    pub(super) wanted: Wanted,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Branch {
+    /// Between its tags.
+    pub span: Range<usize>,
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Parsed {
+    /// What other files include it by.
+    pub name: String,
+    pub file: Arc<File>,
+    pub body: Branch,
+}
+
+impl Node {
+    pub(super) fn new(kind: Kind, span: Range<usize>) -> Self {
+        Self {
+            kind,
+            span,
+            ..Self::default()
+        }
+    }
+}
+
+impl Branch {
+    /// Every node in it, at any depth, in the order of the file.
+    pub fn all(&self) -> impl Iterator<Item = &Node> {
+        let mut pending: Vec<&Node> = self.nodes.iter().rev().collect();
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.branches.iter().flat_map(|it| &it.nodes).rev());
+            Some(node)
+        })
+    }
+}
+
+/// Nests the tags, and adds the text between them. Fails with a tag that is nested too deeply, where
+/// each `else` counts as a level if `chains_nest`. Tags that do not pair up are the engine's to report.
+pub(super) fn nest(text: &str, tags: Vec<Node>, chains_nest: bool) -> Result<Branch, Range<usize>> {
+    let (mut current, mut open) = (Branch::default(), Vec::<(Branch, Node)>::new());
+    let (mut ids, mut number, mut end) = ((0..).map(NodeId), 0, 0);
+    for mut tag in tags
+        .into_iter()
+        .chain([Node::new(Kind::Comment, text.len()..text.len())])
+    {
+        for line in text[end..tag.span.start].split_inclusive('\n') {
+            let span = end + line.len() - line.trim_start().len()..end + line.trim_end().len();
+            if !span.is_empty() {
+                let id = ids.next().unwrap_or_default();
+                current.nodes.push(Node {
+                    id,
+                    ..Node::new(Kind::Text, span)
+                });
+            }
+            end += line.len();
+        }
+        (current.span.end, end) = (end, tag.span.end);
+        (tag.id, tag.number) = (ids.next().unwrap_or_default(), number);
+        number += usize::from(!matches!(tag.kind, Kind::Comment | Kind::Else | Kind::End));
+        let (span, next) = (
+            tag.span.clone(),
+            Branch {
+                span: end..end,
+                nodes: Vec::new(),
+            },
+        );
+        match tag.kind {
+            Kind::Block | Kind::Definition | Kind::Overridable | Kind::Call => {
+                open.push((std::mem::replace(&mut current, next), tag));
+            }
+            Kind::Else | Kind::End => {
+                let Some((outer, mut block)) = open.pop() else {
+                    continue;
+                };
+                block.branches.push(std::mem::replace(&mut current, next));
+                (block.span.end, block.captures) = (end, block.captures || tag.captures);
+                if tag.kind == Kind::Else {
+                    open.push((outer, block));
+                } else {
+                    current = outer;
+                    current.nodes.push(block);
+                }
+            }
+            _ => current.nodes.push(tag),
+        }
+        let levels = open
+            .iter()
+            .map(|(_, block)| 1 + usize::from(chains_nest) * block.branches.len());
+        if levels.sum::<usize>() > TEMPLATE_DEPTH {
+            return Err(span);
+        }
+    }
+    Ok(current)
+}
