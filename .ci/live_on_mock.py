@@ -26,6 +26,7 @@ class Model(BaseHTTPRequestHandler):
         topic = next((topic for query, topic in TOPICS.items() if query in texts[-1]), "none")
         rule = re.search(rf"about {topic.replace('_', ' ')}, .* extension (\d+)", prompt)
         answer = f"Call {rule[1]}." if rule else "Sorry."
+        answer = rule[0] if rule and request["model"] == "parrot" else answer
         cached = max((len(os.path.commonprefix([prompt, old])) for old in seen), default=0)
         seen.append(prompt)
         usage = {"prompt_tokens": len(prompt), "prompt_tokens_details": {"cached_tokens": cached}}
@@ -37,9 +38,9 @@ class Model(BaseHTTPRequestHandler):
             self.wfile.write(f"data: {event}\n\n".encode())
 
 
-def run(model: str) -> subprocess.CompletedProcess[str]:
+def run(model: str, trials: int) -> subprocess.CompletedProcess[str]:
     url = f"http://127.0.0.1:{server.server_port}/v1"
-    options = ["--base-url", url, "--model", model, "--trials", "3", "--cold", "1"]
+    options = ["--base-url", url, "--model", model, "--trials", str(trials), "--cold", "1"]
     command = [sys.executable, str(BENCHES / "live.py"), "--promptfold", sys.argv[1], *options]
     environment = {**os.environ, "no_proxy": "127.0.0.1", "AGENT_API_KEY": ""}
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
@@ -48,7 +49,7 @@ def run(model: str) -> subprocess.CompletedProcess[str]:
 server = HTTPServer(("127.0.0.1", 0), Model)
 threading.Thread(target=server.serve_forever, daemon=True).start()
 
-done = run("mock")
+done = run("mock", 3)
 assert done.returncode == 0, done.stderr
 print(done.stdout)
 rules, costs = (
@@ -60,11 +61,14 @@ for row in rules:
     arm, had, followed = row[1:4]
     assert followed.startswith(f"{had} "), arm
     assert (had == "0/3") == ("without" in arm), arm
-assert rules[0][3] == "3/3 (44% to 100%)" and rules[1][6] == "+0 -3, p = 0.25"
+assert rules[0][3] == "3/3 (44% to 100%)" and rules[1][5] == "+0 -3, p = 0.25"
 for cache, arm, *cells in costs:
     tokens, cached = (int(count.replace(",", "")) for count in cells[1:3])
     assert (tokens > 7000) == (arm == "Whole prompt"), arm
     assert (cached < 8) == (cache == "Cold"), (cache, arm)
 
-cut = run("cut")
+parrot = run("parrot", 1).stdout
+assert "| Warm | Whole prompt | 1/1 | 0/1 " in parrot, parrot
+
+cut = run("cut", 1)
 assert (cut.returncode, cut.stdout) == (1, "") and "[DONE]" in cut.stderr, cut.stderr

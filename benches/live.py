@@ -2,8 +2,9 @@
 """Compares the whole prompt with promptfold on a live model, and prints Markdown tables.
 
 It plants a rule in each guide of live/prompt.md: to give the guest an extension, a seeded number.
-An answer follows the rule if it has that number and no other guide's. The command line routes the
-queries and writes the messages, so a guide that the router misses is a rule that is not followed.
+An answer follows the rule if it has that number and no other guide's, and does not merely recite
+the prompt. The command line routes the queries and writes the messages, so a guide that the router
+misses is a rule that is not followed.
 
 The server is any that speaks OpenAI's Chat Completions. Its key is read from AGENT_API_KEY.
 """
@@ -73,6 +74,7 @@ class Result:
     query: Query
     had_rule: bool
     followed: bool
+    recited: bool
     answer: Answer
 
 
@@ -113,6 +115,11 @@ class Prompt:
     def guides_in(self, text: str) -> set[str]:
         found = set(re.findall(r"\d+", text))
         return {guide for guide, number in self.numbers.items() if number in found}
+
+    def is_recited(self, answer: str) -> bool:
+        """Whether an answer copies the planted rule, or two lines of the prompt."""
+        items = {line[2:] for line in self.whole.splitlines() if line.startswith("- ")}
+        return "tell the guest to call" in answer or sum(item in answer for item in items) > 1
 
 
 @dataclass(frozen=True)
@@ -183,18 +190,21 @@ def play(
             had = any(query.guide in prompt.guides_in(sent["content"]) for sent in history)
             answer = server.ask(history)
             history.append({"role": "assistant", "content": answer.text})
-            followed = prompt.guides_in(answer.text) == {query.guide}
-            yield Result(phase, arm, trial, query, had, followed, answer)
+            recited = prompt.is_recited(answer.text)
+            followed = prompt.guides_in(answer.text) == {query.guide} and not recited
+            yield Result(phase, arm, trial, query, had, followed, recited, answer)
+
+
+def count(hits: list[bool]) -> str:
+    return f"{sum(hits)}/{len(hits)}"
 
 
 def share(hits: list[bool]) -> str:
     """The count, with Wilson's 95% interval."""
-    if not hits:
-        return "-"
     n, k, z = len(hits), sum(hits), 1.96
     centre, reach = k + z * z / 2, z * math.sqrt(k * (n - k) / n + z * z / 4)
     low, high = (max(0, centre + sign * reach) / (n + z * z) for sign in (-1, 1))
-    return f"{k}/{n} ({low:.0%} to {high:.0%})"
+    return f"{count(hits)} ({low:.0%} to {high:.0%})"
 
 
 def against(pairs: list[tuple[Result, Result]]) -> str:
@@ -217,7 +227,7 @@ def time_ratio(pairs: list[tuple[Result, Result]], rng: random.Random) -> str:
 
 
 def average(counts: Iterable[int | None]) -> str:
-    reported = [count for count in counts if count is not None]
+    reported = [tokens for tokens in counts if tokens is not None]
     return f"{mean(reported):,.0f}" if reported else "not reported"
 
 
@@ -238,19 +248,19 @@ def report(results: list[Result], rng: random.Random) -> None:
             if not (group := groups[phase, arm]):
                 continue
             pairs = list(zip(group, groups[phase, WHOLE]))
-            asked = [r.followed for r in group if r.query.text.endswith(QUESTION)]
-            unasked = [r.followed for r in group if not r.query.text.endswith(QUESTION)]
             if phase != COLD:
-                had, followed = sum(r.had_rule for r in group), share([r.followed for r in group])
-                kinds = [f"{sum(hits)}/{len(hits)}" for hits in (asked, unasked)]
+                had = count([r.had_rule for r in group])
+                followed = share([r.followed for r in group])
+                asked = count([r.followed for r in group if r.query.text.endswith(QUESTION)])
                 paired = "" if arm == WHOLE else against(pairs)
-                rules.append([phase, arm, f"{had}/{len(group)}", followed, *kinds, paired])
+                recited = count([r.recited for r in group])
+                rules.append([phase, arm, had, followed, asked, paired, recited])
             if arm != CONTROL:
                 tokens = average(r.answer.prompt_tokens for r in group)
                 cached = average(r.answer.cached_tokens for r in group)
                 ratio = "1" if arm == WHOLE else time_ratio(pairs, rng)
                 costs.append([phase, arm, str(len(group)), tokens, cached, ratio])
-    print_table("Had the rule | Followed it | Asked | Unasked | Against the whole", rules)
+    print_table("Had the rule | Followed it | When asked | Against the whole | Recited", rules)
     print_table("Requests | Prompt tokens | Cached | Time to the first token", costs)
 
 
@@ -285,8 +295,8 @@ def main() -> None:
             system = {"role": "system", "content": script.system}
             server.ask([system, {"role": "user", "content": script.messages[0]}])
         # The cold trials come last, as they would push the warm prompts out of a small cache.
-        for cold, count in [(False, args.trials), (True, args.cold)]:
-            for trial, queries in enumerate(pairs[:count]):
+        for cold, length in [(False, args.trials), (True, args.cold)]:
+            for trial, queries in enumerate(pairs[:length]):
                 print("cold" if cold else "warm", "trial", trial + 1, file=sys.stderr)
                 for result in play(server, prompt, trial, queries, cold, rng):
                     results.append(result)
