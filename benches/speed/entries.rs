@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use promptfold::provider::anthropic;
+use promptfold::provider::{Provider, anthropic};
 use promptfold::{Error, Monitor};
 
 use crate::Inputs;
@@ -45,11 +45,21 @@ pub fn print(inputs: &Inputs) -> Result<(), Error> {
     });
     let guide = prompt.guides().last().map_or("", |guide| guide.name);
     row("load", &mut || used(chat.load(black_box(guide))));
-    chat.commit();
+    let (provider, mut history) = (Provider::anthropic(), Vec::new());
+    provider.turn(&mut history, &chat.turn(query)?, query);
+    row("a request's body for Anthropic", &mut || {
+        used(provider.request(&chat, &history))
+    });
+    row("sync, after one turn", &mut || {
+        chat.sync(black_box(&history))
+    });
+    row("owed", &mut || used(chat.owed()));
     row("a turn with nothing new, and commit", &mut || {
         used(chat.turn(black_box(query)));
         chat.commit();
     });
+    used(chat.before_tools([tool]));
+    chat.commit();
     row("before_tools, run", &mut || {
         used(chat.before_tools([black_box(tool)]))
     });
@@ -65,6 +75,15 @@ pub fn print(inputs: &Inputs) -> Result<(), Error> {
 
     row("route, with its explanation", &mut || {
         used(prompt.route(black_box(query)))
+    });
+    row("search", &mut || used(prompt.search(black_box(query))));
+    row("extend by one guide", &mut || {
+        used(
+            prompt
+                .extend()
+                .guide("added", "An added guide", "Its text.")
+                .build(),
+        )
     });
     let rendered = prompt.request().preview().query(query).render()?;
     row("parts", &mut || {

@@ -1,6 +1,7 @@
-//! `cargo bench --bench speed -- [--json] [MANIFEST | sample | tiny | large]...`
+//! `cargo bench --bench speed -- [--json] [MANIFEST | sample | tiny | large | many]...`
 
 mod entries;
+mod history;
 mod patterns;
 mod requests;
 mod synthetic;
@@ -75,13 +76,14 @@ fn main() -> anyhow::Result<()> {
         .skip(1)
         .partition(|arg| arg.starts_with("--"));
     if subjects.is_empty() {
-        subjects = ["sample", "tiny", "large"].map(String::from).into();
+        subjects = ["sample", "tiny", "large", "many"].map(String::from).into();
     }
     for subject in subjects {
         let compile = || match subject.as_str() {
             "sample" => Compiled::load("prompts/assistant.toml"),
             "tiny" => synthetic::Files::new(2, 100).compile(),
             "large" => synthetic::Files::new(200, 5000).compile(),
+            "many" => synthetic::Files::new(2000, 500).compile(),
             path => Compiled::load(path),
         };
         let compiled = compile()?;
@@ -107,6 +109,7 @@ fn main() -> anyhow::Result<()> {
         println!("\n## {subject}\n\n{}", Row::HEADER);
         rows.iter().for_each(|row| println!("{row}"));
         entries::print(&inputs)?;
+        history::print(&prompt)?;
         if subject == "sample" {
             patterns::print(&prompt)?;
         }
