@@ -24,9 +24,12 @@ impl Files {
             }
         };
         let mut source = String::new();
-        let mut manifest =
-            "source = 'p.md'\n[budget]\nmax_chars = 26000\nmax_tokens = 15000\n[slots.skills]\n"
-                .to_owned();
+        // A conversation always has the index, which has a line for each guide.
+        let chars = 26_000.max(guides * 40);
+        let mut manifest = format!(
+            "source = 'p.md'\n[budget]\nmax_chars = {chars}\nmax_tokens = {}\n[slots.skills]\n",
+            chars * 15 / 26
+        );
         rules(&mut source);
         for n in 0..guides {
             let _ = writeln!(source, "\n## Topic {n}\n");

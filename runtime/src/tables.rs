@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::catalog::contents::Catalog;
 use crate::catalog::id::{ToolsetId, UnitId};
+use crate::catalog::sorted::find_name;
 use crate::error::Problem;
 use crate::route::class::ClassId;
 use crate::route::router::Router;
@@ -76,13 +77,7 @@ impl Tables {
 
     #[inline]
     pub fn class_named(&self, name: &str) -> Option<ClassId> {
-        let place = self
-            .classes_by_name
-            .partition_point(|&id| *self.class(id).name < *name);
-        self.classes_by_name
-            .get(place)
-            .copied()
-            .filter(|&id| self.class(id).name == name)
+        find_name(&self.classes_by_name, |id| &self.class(id).name, name)
     }
 
     /// Whether ids from `other` mean the same here.

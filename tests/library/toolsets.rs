@@ -227,3 +227,19 @@ fn excluding_a_toolset_or_a_guide_that_it_needs_refuses_its_tools() {
         );
     }
 }
+
+#[test]
+fn a_host_can_select_a_tool_or_a_whole_toolset_by_name() {
+    for prompt in prompts() {
+        let tools = |name| {
+            prompt
+                .request()
+                .intents([(name, 1.0)])
+                .render()
+                .unwrap()
+                .new_tools()
+                .count()
+        };
+        assert_eq!((tools("transfer_money"), tools("bank")), (1, 3));
+    }
+}

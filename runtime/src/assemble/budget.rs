@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
 use super::measure::{Measure, chars};
@@ -113,18 +113,17 @@ impl<'a> Admission<'a> {
         let has_turn = |&number: &usize| {
             pieces[number].priority < Priority::Carried && pieces[number].cause != Cause::Rollback
         };
-        let mut order: SmallVec<_> = (0..pieces.len()).filter(has_turn).collect();
-        order.sort_unstable_by_key(|&number: &usize| {
-            let piece = &pieces[number];
-            let item = piece.item().map(|item| Reverse(items[item].1.priority));
-            (
-                piece.priority,
-                piece.place.section,
-                piece.place.unit,
-                item,
-                number,
-            )
-        });
+        let mut order: SmallVec<[usize; 32]> = (0..pieces.len()).filter(has_turn).collect();
+        // A slot's items stand together, so they can take their own order once they have the slot's.
+        order.sort_unstable_by_key(|&number| (pieces[number].priority, number));
+        let slot = |number: usize| pieces[number].item().map(|_| pieces[number].place.unit);
+        for slot in order.chunk_by_mut(|&a, &b| slot(a).is_some() && slot(a) == slot(b)) {
+            slot.sort_by_cached_key(|&number| {
+                pieces[number]
+                    .item()
+                    .map(|item| Reverse(items[item].1.priority))
+            });
+        }
         Self {
             catalog,
             draft,
@@ -209,7 +208,7 @@ impl<'a> Admission<'a> {
             piece.fate = Fate::Unneeded;
         }
         let mut tally = Tally::new(allowance);
-        let mut places = self.catalog.budget.max_guides;
+        let (mut places, mut titled) = (self.catalog.budget.max_guides, None);
         for turn in 0..self.order.len() {
             let number = self.order[turn];
             let piece = &self.draft.pieces[number];
@@ -220,7 +219,14 @@ impl<'a> Admission<'a> {
             {
                 continue;
             }
-            let (bundle, priority) = (self.bundle(number), piece.priority);
+            // An item carries only its title, and an earlier one may have brought that.
+            let has_title = piece.item().is_some() && titled == Some(piece.place.unit);
+            let bundle = if has_title {
+                smallvec![number]
+            } else {
+                self.bundle(number)
+            };
+            let (priority, slot) = (piece.priority, piece.item().map(|_| piece.place.unit));
             let counts = takes_place(piece) && is_open(piece);
             let outcome = if counts && places == 0 {
                 Err(Limit::MaxGuides)
@@ -232,7 +238,8 @@ impl<'a> Admission<'a> {
                         .ok_or(limit)
                 })
             };
-            for number in bundle {
+            titled = slot.filter(|_| outcome.is_ok()).or(titled);
+            for &number in &bundle {
                 self.draft.pieces[number].fate =
                     outcome.map_or_else(Fate::Dropped, |()| Fate::Kept);
             }

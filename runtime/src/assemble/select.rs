@@ -188,7 +188,9 @@ impl<'a> Selection<'a> {
     fn add_classes(&mut self, scored: impl Iterator<Item = (ClassId, f32)>, answer: Answer) {
         // `max` ranks NaN last, and adding zero makes -0.0 tie with 0.0.
         let scored = scored.map(|(class, score)| (class, score.max(f32::MIN) + 0.0));
-        let mut ranked: SmallVec<[(ClassId, f32); 32]> = scored.collect();
+        // Collecting would move the whole buffer, which shows in the benchmark.
+        let mut ranked = SmallVec::<[(ClassId, f32); 32]>::new();
+        scored.for_each(|scored| ranked.push(scored));
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         for (rank, &(class, _)) in (0..).zip(&ranked) {
             for &unit in self.tables.class(class).units.iter() {
@@ -207,6 +209,18 @@ impl<'a> Selection<'a> {
                     }
                 }
             }
+        }
+    }
+
+    /// A toolset that the host names comes whole.
+    fn add_toolset(&mut self, class: ClassId) {
+        let toolset = self
+            .tables
+            .class(class)
+            .toolset
+            .map(|id| &self.catalog()[id]);
+        for (rank, &tool) in (0..).zip(toolset.iter().flat_map(|toolset| toolset.tools.iter())) {
+            self.add_chosen(tool, rank, Cause::Class(class));
         }
     }
 
@@ -285,7 +299,8 @@ impl<'a> Selection<'a> {
             Selector::Index => return,
             Selector::Query(query) => return self.add_query(query, stance, |_| ()),
             Selector::Intents(scored) => {
-                return self.add_classes(scored.iter().copied(), Answer::Send);
+                self.add_classes(scored.iter().copied(), Answer::Send);
+                return scored.iter().for_each(|scored| self.add_toolset(scored.0));
             }
             Selector::Guides(guides) => (guides, Cause::Named),
             Selector::Tool(needs) => (needs, Cause::Tool),
@@ -313,6 +328,15 @@ impl<'a> Selection<'a> {
                 Cause::Always,
             );
         }
+        // In the order of the text, so that the pieces seldom need sorting.
+        let indexes = [(0, UnitId::INDEX), (1, UnitId::SKILL_INDEX)];
+        for (rank, index) in indexes.into_iter().filter(|_| !spec.is_full()) {
+            self.add_plain(
+                index,
+                Priority::new(Some(INDEX_LEVEL), rank),
+                Cause::Fallback,
+            );
+        }
         for &unit in &spec.with {
             self.add(unit, Priority::NeverDropped, Cause::Added);
         }
@@ -321,13 +345,13 @@ impl<'a> Selection<'a> {
             self.roll_back();
             return selected;
         }
-        let cause = if self.guides == 0 {
-            Cause::NoGuide
-        } else {
-            Cause::Fallback
-        };
-        for (rank, index) in [(0, UnitId::INDEX), (1, UnitId::SKILL_INDEX)] {
-            self.add_plain(index, Priority::new(Some(INDEX_LEVEL), rank), cause);
+        if self.guides == 0 {
+            let is_fallback =
+                |piece: &&mut Piece| (piece.kind, piece.cause) == (Kind::Index, Cause::Fallback);
+            self.pieces
+                .iter_mut()
+                .filter(is_fallback)
+                .for_each(|index| index.cause = Cause::NoGuide);
         }
         self.add_plain(UnitId::TAIL, Priority::NeverDropped, Cause::Always);
         selected

@@ -8,6 +8,7 @@ use super::arguments::Arguments;
 use super::id::{SlotId, ToolsetId, UnitId, VariableId};
 use super::lookup::{ToolLookup, name_starts};
 use super::passage::Passage;
+use super::sorted::find_name;
 use super::template::Template;
 use super::unit::{Kind, Unit};
 use super::variable::Variable;
@@ -157,8 +158,7 @@ impl Catalog {
 
     #[inline]
     fn search(&self, sorted: &[UnitId], name: &str) -> Option<UnitId> {
-        let place = sorted.binary_search_by(|&id| (*self[id].name).cmp(name));
-        place.ok().map(|place| sorted[place])
+        find_name(sorted, |id| &self[id].name, name)
     }
 
     /// A unit, then all that it requires.

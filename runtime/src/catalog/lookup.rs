@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::id::UnitId;
+use super::sorted::count_leading;
 use crate::text::pattern::{PatternId, PatternSet};
 
 /// No provider takes a name of half this length. It bounds the work on one that a model made up.
@@ -76,21 +77,16 @@ impl ToolLookup {
     /// same place, the longest wins.
     #[inline]
     pub fn for_each_entry<'a>(&'a self, name: &str, mut found: impl FnMut(&'a ToolEntry)) {
-        let mut canonical = SmallVec::<[u8; 64]>::from_slice(name.as_bytes());
-        canonical
-            .iter_mut()
-            .for_each(|byte| *byte = canonical_byte(*byte));
         for start in name_starts(name) {
-            let (name, canonical) = (&name[start..], &canonical[start..]);
-            let ends_name = |at: usize| at == name.len() || separator(&name.as_bytes()[at..]) > 0;
-            let after = self
-                .entries
-                .partition_point(|entry| entry.stem.as_bytes() <= canonical);
+            let name = &name.as_bytes()[start..];
+            let canonical = || name.iter().copied().map(canonical_byte);
+            let ends_name = |at: usize| at == name.len() || separator(&name[at..]) > 0;
+            let after = count_leading(&self.entries, |entry| entry.stem.bytes().le(canonical()));
             let mut longest = 0;
             for id in ancestors(&self.entries, (after as u32).checked_sub(1)) {
                 let entry = &self.entries[id as usize];
                 let length = entry.stem.len();
-                if canonical.starts_with(entry.stem.as_bytes())
+                if canonical().take(length).eq(entry.stem.bytes())
                     && (entry.is_prefix || ends_name(length))
                     && (length >= longest || entry.args.is_some())
                 {
@@ -98,8 +94,11 @@ impl ToolLookup {
                     found(entry);
                 }
             }
-            let matches = |entry: &&ToolEntry| matches_glob(entry, canonical, ends_name);
-            self.globs.iter().filter(matches).for_each(&mut found);
+            if !self.globs.is_empty() {
+                let canonical: SmallVec<[u8; 64]> = canonical().collect();
+                let matches = |entry: &&ToolEntry| matches_glob(entry, &canonical, ends_name);
+                self.globs.iter().filter(matches).for_each(&mut found);
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ pub mod index;
 pub mod lookup;
 pub mod passage;
 pub mod pool;
+pub mod sorted;
 pub mod template;
 pub mod tool;
 mod toolsets;

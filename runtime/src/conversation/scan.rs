@@ -148,21 +148,22 @@ impl<'a> Scanner<'a> {
             match value {
                 Value::String(text) => self.read_text(text),
                 Value::Array(values) => stack.extend(values.iter().rev()),
-                Value::Object(fields) if !self.read_tool(fields) => {
-                    // The model writes a call's arguments, and may never be shown its thoughts again.
-                    let is_shown = |key: &str| {
-                        !matches!(
-                            key,
-                            "input" | "args" | "arguments" | "thinking" | "role" | "type"
-                        )
-                    };
-                    stack.extend(
-                        fields
-                            .iter()
-                            .rev()
-                            .filter(|field| is_shown(field.0))
-                            .map(|field| field.1),
-                    );
+                Value::Object(fields) => {
+                    let (start, mut may_be_tool) = (stack.len(), false);
+                    for (key, value) in fields.iter().rev() {
+                        match key.as_str() {
+                            // The model writes a call's arguments, and may never be shown its thoughts again.
+                            "input" | "args" | "arguments" | "thinking" | "role" | "type" => {
+                                continue;
+                            }
+                            "name" | "tool_name" | "tool" => may_be_tool = true,
+                            _ => {}
+                        }
+                        stack.push(value);
+                    }
+                    if may_be_tool && self.read_tool(fields) {
+                        stack.truncate(start);
+                    }
                 }
                 _ => {}
             }

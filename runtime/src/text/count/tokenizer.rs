@@ -125,6 +125,8 @@ impl Tokenizer {
 
     pub fn count(&self, text: &str) -> u32 {
         let tokens = match &self.counting {
+            // Most items end in one mark, which is counted apart.
+            _ if text.len() == 1 && self.seams == Seams::Words => 1,
             Counting::Static(counter) if !text.is_empty() => counter.count(text),
             Counting::Shared(counter) if !text.is_empty() => counter.count(text),
             _ => text.len(),
