@@ -311,3 +311,15 @@ fn the_sample_draws_no_advice() {
     let advice = Compiled::load(sample).unwrap().advice();
     assert!(advice.is_empty(), "{advice:#?}");
 }
+
+#[test]
+fn a_budget_that_no_conversation_fits_is_named() {
+    let case = Case::default();
+    let with = |budget: &str| {
+        let manifest = format!("{}[budget]\n{budget}", case.manifest());
+        advice(&manifest, &case.prompt(), Advice::ConversationOverBudget)
+    };
+    assert!(with("max_chars = 200")[0].contains("none can start"));
+    assert!(with("max_tokens = 50")[0].contains("no query will bring a guide"));
+    assert!(with("max_chars = 2000\nmax_tokens = 500").is_empty());
+}

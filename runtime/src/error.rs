@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// A longer list of names would bury the message.
+const SHOWN_NAMES: usize = 50;
+
 /// Why a request, a turn or a saved conversation was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -89,6 +92,7 @@ impl fmt::Display for Error {
                 write!(f, "no {kind} is named `{}`; ", name.escape_debug())?;
                 match known.as_slice() {
                     [] => write!(f, "the manifest has none"),
+                    _ if known.len() > SHOWN_NAMES => write!(f, "there are {} names", known.len()),
                     _ => write!(f, "the names are: {}", known.join(", ")),
                 }
             }

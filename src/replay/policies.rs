@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use promptfold::{Conversation, Error, Gate, Prompt, Rendered, Tool};
+use promptfold::{Conversation, Error, Gate, Origin, Prompt, Rendered, Tool};
 use serde::Serialize;
 
 use super::billing::{Cache, Prefix, Provider, Usage};
 use super::dialogues::{Dialogue, Turn};
 use crate::parts::skill_list_tokens;
 
-/// About what a held call and the words around its rules add to the history.
+/// About what a held call or a load and the words around its rules add to the history.
 const HELD_CALL_TOKENS: usize = 60;
 
 #[derive(Default)]
@@ -96,16 +96,15 @@ impl<'a> Player<'a> {
         self.cache.share(&whole.prefix);
         let (mut history, mut guides) = (0, whole.guides.clone());
         for turn in &dialogue.turns {
-            let unsent = turn.guide.as_deref().filter(|name| !guides.contains(name));
-            if let Some(skill) =
-                unsent.and_then(|name| self.prompt.guides().find(|guide| guide.name == name))
-            {
-                history += skill.tokens;
-                guides.push(skill.name);
-            }
+            let skill = self.missing_skill(turn, &guides);
+            guides.extend(skill.map(|skill| skill.0));
             history += self.pace.history;
             self.begin(turn, &guides, whole.tools.iter().copied());
             self.request(&[&whole.prefix], history);
+            if let Some((_, tokens)) = skill {
+                history += HELD_CALL_TOKENS + tokens;
+                self.request(&[&whole.prefix], history);
+            }
         }
     }
 
@@ -140,16 +139,17 @@ impl<'a> Player<'a> {
         let mut chat = self.prompt.conversation().preview().start()?;
         self.cache.start_conversation();
         self.cache.share(&self.prefix(&chat));
-        let (mut history, mut traces) = (0, Vec::new());
+        let (mut history, mut traces, mut loaded) = (0, Vec::new(), Vec::new());
         for turn in &dialogue.turns {
             let late = chat.turn(&turn.query)?;
             chat.commit();
             self.begin(turn, &chat.guides().collect::<Vec<_>>(), chat.tools());
             let (prefix, added) = (self.prefix(&chat), self.added(&late));
-            // Conversations that open alike share the opening turn's rules.
+            // Conversations that open alike share the opening turn's rules. Appended tools follow
+            // the user's words at Anthropic, so they are not taken as shared.
             let opening = Prefix {
                 key: format!("{}\n{late}", prefix.key),
-                tokens: prefix.tokens + added,
+                tokens: prefix.tokens + late.tokens(),
             };
             history += self.pace.history + added;
             if traces.is_empty() {
@@ -159,6 +159,14 @@ impl<'a> Player<'a> {
                     .for_each(|prefix| self.cache.share(prefix));
             } else {
                 self.request(&[&prefix], history);
+            }
+
+            // This is only billed, so that a label never changes what is sent.
+            let present: Vec<&str> = chat.guides().chain(loaded.iter().copied()).collect();
+            if let Some((name, tokens)) = self.missing_skill(turn, &present) {
+                loaded.push(name);
+                history += HELD_CALL_TOKENS + tokens;
+                self.request(&[&self.prefix(&chat)], history);
             }
 
             let mut trace = Trace {
@@ -179,6 +187,16 @@ impl<'a> Player<'a> {
             traces.push(trace);
         }
         Ok(traces)
+    }
+
+    /// The name and the tokens of a skill that a turn needs, and that the model has to ask for.
+    fn missing_skill(&self, turn: &Turn, present: &[&str]) -> Option<(&'a str, usize)> {
+        let name = turn
+            .guide
+            .as_deref()
+            .filter(|name| !present.contains(name))?;
+        let skill = self.prompt.guides().find(|guide| guide.name == name)?;
+        (skill.origin == Origin::Skill).then_some((skill.name, skill.tokens))
     }
 
     /// The list of tools and the system prompt. Providers put the tools first.

@@ -208,6 +208,10 @@ fn trimming_keeps_leading_paragraphs_else_sentences() {
         left(&"句子。".repeat(20), 7).as_deref(),
         Some("句子。句子。")
     );
+    let nested = format!("One.\n\n````\n```\na\n```\n\n{}\n````", "b".repeat(60));
+    assert_eq!(left(&nested, 40).as_deref(), Some("One."));
+    let deep = format!("One.\n\n{}x", "> - ".repeat(50_000));
+    assert_eq!(left(&deep, 40).as_deref(), Some("One."));
 }
 
 #[test]

@@ -211,3 +211,17 @@ fn a_message_cannot_pass_its_own_text_off_as_rules() {
     assert_eq!(chat.message(&nothing, forged), escaped);
     assert_eq!(chat.message(&rules, "rain"), format!("{rules}\n\nrain"));
 }
+
+#[test]
+fn an_overview_that_the_host_adds_is_a_mode_like_any_other() {
+    let compiled = standard(
+        "[modules.o]\nfile = 'm'\noverview = true",
+        &[("m", "OVERVIEW")],
+    );
+    let prompt = compiled.prompt();
+    let mut chat = prompt.conversation().start().unwrap();
+    let late = chat.turn_with(prompt.turn().with("o")).unwrap();
+    assert!(late.text().contains("OVERVIEW"));
+    chat.sync([late.text()]);
+    assert!(chat.owed().is_empty());
+}

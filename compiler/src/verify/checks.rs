@@ -199,7 +199,10 @@ fn compare(
         let problem = format!("the text should lack {}", quoted(text));
         fail(&text.span, problem, Some(text));
     }
-    let tokens = ir.tokenizer.tokenizer.with_safety(outcome.tokens);
+    let tokens = ir
+        .tokenizer
+        .tokenizer
+        .with_safety(outcome.tokens + outcome.new_tool_tokens);
     let max = expect.max_tokens.as_ref()?;
     if tokens > max.value {
         let problem = format!(

@@ -16,8 +16,10 @@ pub enum Reason<'t> {
     Always,
     /// The rollback switch is on.
     Rollback,
-    /// This intent, skill or tool was selected.
+    /// This intent was selected.
     Intent(&'t str),
+    /// The skill, the tool or the added guide was selected by its own description.
+    Routed,
     /// The router could not read the query, so every guide of the author's was wanted.
     Unreadable,
     /// It lists the tool, or is the tool.
@@ -138,10 +140,15 @@ impl<'a> Part<'a> {
     }
 
     fn reason_for(&self, piece: &Piece) -> Reason<'a> {
+        let unit = &self.tables.catalog[piece.place.unit];
+        let is_described = unit.kind == Kind::Tool || !unit.origin.is_authors();
         match (piece.fate, piece.cause) {
             (Fate::Dropped(limit), _) => Reason::Dropped(limit),
             (_, Cause::Always) => Reason::Always,
             (_, Cause::Rollback) => Reason::Rollback,
+            (_, Cause::Class(id)) if is_described && self.tables.class(id).name == unit.name => {
+                Reason::Routed
+            }
             (_, Cause::Class(id)) => Reason::Intent(&self.tables.class(id).name),
             (_, Cause::Unreadable) => Reason::Unreadable,
             (_, Cause::Tool) => Reason::Tool,
@@ -168,6 +175,7 @@ impl fmt::Display for Reason<'_> {
             Self::Always => f.write_str("always sent"),
             Self::Rollback => f.write_str("full mode"),
             Self::Intent(name) => write!(f, "intent {name}"),
+            Self::Routed => f.write_str("chosen for the query"),
             Self::Unreadable => f.write_str("the router could not read the query"),
             Self::Tool => f.write_str("lists the tool"),
             Self::Named => f.write_str("asked for by name"),
