@@ -57,6 +57,7 @@ pub struct Host {
     /// Each message, and whether the model wrote it.
     messages: Vec<(String, bool)>,
     modes: BTreeMap<&'static str, bool>,
+    ended: Vec<&'static str>,
     /// By slot, each item of its latest list, with the items that had left before it came.
     lists: [BTreeMap<usize, Vec<usize>>; 2],
     value: usize,
@@ -95,6 +96,7 @@ impl Host {
             chat: start.start().unwrap(),
             messages: Vec::new(),
             modes,
+            ended: Vec::new(),
             lists,
             value: 0,
             may_repeat: false,
@@ -159,7 +161,7 @@ impl Host {
                 .iter()
                 .any(|message| message.0.contains(&format!("## {guide}")));
             // `pruned` cannot tell the copy of a guide before its end from the one after.
-            let was_ended = self.style == Style::Commit && self.modes.get(guide) == Some(&false);
+            let was_ended = self.style == Style::Commit && self.ended.contains(&guide);
             let is_mode = self.modes.contains_key(guide);
             let is_excused = was_ended
                 || self.may_repeat
@@ -243,6 +245,7 @@ impl Host {
                 turn.without(name)
             };
             self.modes.insert(name, is_on);
+            self.ended.extend((!is_on).then_some(name));
         }
         let mut present = Vec::new();
         for (slot, list) in lists.iter().enumerate() {
@@ -256,6 +259,14 @@ impl Host {
                 self.set_list(slot, list);
             }
         }
+        // What a cut has left of a message may have lost the title that says what it is.
+        present.retain(|item| {
+            let last = self
+                .messages
+                .iter()
+                .rfind(|message| message.0.contains(item));
+            last.is_none_or(|message| !message.0.contains("[cut]"))
+        });
         let rules = self.chat.turn_with(turn).unwrap();
         assert!(
             self.may_repeat
