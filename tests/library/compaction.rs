@@ -237,3 +237,19 @@ fn a_guide_that_came_by_a_hold_or_a_load_is_a_miss() {
         ]
     );
 }
+
+#[test]
+fn a_copy_from_before_its_end_does_not_stand_for_a_guide_that_was_taken_back() {
+    let compiled = standard("", &[]);
+    let prompt = compiled.prompt();
+    let (mut chat, mut history) = (prompt.conversation().start().unwrap(), Vec::new());
+    for turn in [prompt.turn().with("data"), prompt.turn().without("data")] {
+        history.push(chat.turn_with(turn).unwrap().into_text());
+        chat.commit();
+    }
+    for _ in 0..3 {
+        assert_eq!(held(&mut chat, &["table"]), ["data", "music"]);
+        chat.pruned(&history);
+        chat.commit();
+    }
+}

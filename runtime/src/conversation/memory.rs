@@ -199,12 +199,22 @@ impl Memory {
 
     /// Forgets all that is not among `found`, and takes no new guide or tool as seen.
     pub fn prune(&mut self, catalog: &Catalog, mut found: Seen) {
-        let modes = self.modes.keys().flat_map(|&id| {
-            [
-                Mark::text(catalog, &self.values, id),
-                Mark::label(catalog, Section::Ended, id),
-            ]
-        });
+        // A guide that is needed again after its end is no mode, but its notice still stands.
+        let was_ended = |id: &&UnitId| {
+            found
+                .at(Mark::label(catalog, Section::Ended, **id))
+                .is_some()
+        };
+        let modes = self
+            .modes
+            .keys()
+            .chain(catalog.by_name.iter().filter(was_ended))
+            .flat_map(|&id| {
+                [
+                    Mark::text(catalog, &self.values, id),
+                    Mark::label(catalog, Section::Ended, id),
+                ]
+            });
         // These count wherever they stand, as a copy that is forgotten could be the model's latest word.
         let ordered: BTreeSet<Mark> = modes
             .chain(self.items.values().flat_map(Items::marks))
