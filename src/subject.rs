@@ -171,7 +171,7 @@ impl<'a> Subject<'a> {
             if found_none && !self.args.skills.is_empty() {
                 output::note("warning: --skills found no folder with a SKILL.md\n");
             }
-            let names = printable(&prompt.tables().stand_ins.join("`, `"));
+            let names = printable(&prompt.tables().setup.stand_ins.join("`, `"));
             if !names.is_empty() {
                 output::note(&format!("warning: rendered without `{names}`, which only the host can have, so its text will differ\n"));
             }

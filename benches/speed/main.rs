@@ -1,10 +1,11 @@
-//! `cargo bench --bench speed -- [--json] [MANIFEST | sample | tiny | large | many]...`
+//! `cargo bench --bench speed -- [--json] [MANIFEST | sample | tiny | large | many | templates]...`
 
 mod entries;
 mod history;
 mod patterns;
 mod requests;
 mod synthetic;
+mod templates;
 mod timing;
 
 use std::hint::black_box;
@@ -76,9 +77,17 @@ fn main() -> anyhow::Result<()> {
         .skip(1)
         .partition(|arg| arg.starts_with("--"));
     if subjects.is_empty() {
-        subjects = ["sample", "tiny", "large", "many"].map(String::from).into();
+        subjects = ["sample", "tiny", "large", "many", "templates"]
+            .map(String::from)
+            .into();
     }
     for subject in subjects {
+        if subject == "templates" {
+            if !flags.iter().any(|flag| flag == "--json") {
+                templates::print()?;
+            }
+            continue;
+        }
         let compile = || match subject.as_str() {
             "sample" => Compiled::load("prompts/assistant.toml"),
             "tiny" => synthetic::Files::new(2, 100).compile(),

@@ -17,7 +17,8 @@ use crate::names::{Addition, ByName, KeyRef, Names};
 use crate::prompt::{OwnedPrompt, Prompt};
 use crate::read::tools::ToolList;
 use crate::route::encoder::Encoder;
-use crate::tables::{Class, Handle, Tables};
+use crate::route::router::Router;
+use crate::tables::{Class, Handle, Setup, Tables};
 use crate::template::render::Context;
 
 /// A prompt on its way to being owned. [`Prompt::extend`] makes one.
@@ -41,8 +42,11 @@ use crate::template::render::Context;
 #[must_use = "an extension does nothing until it is built"]
 pub struct Extension<N = ByName> {
     builder: Builder,
-    /// The tables that are being extended, of which the builder has the catalogue.
-    base: Tables,
+    router: Router,
+    /// The identity of the compiled prompt.
+    base: u64,
+    problems: Vec<Problem>,
+    setup: Setup,
     classes: Vec<Class>,
     /// The guides' and the modules' names in lower case, as `load_guide` ignores case.
     names: HashSet<String>,
@@ -59,7 +63,7 @@ impl<N: Names, H: Handle> Prompt<'_, N, H> {
     /// Added text is counted when it is first needed, once for all clones. Without the feature that
     /// the manifest's tokenizer needs, each of its bytes counts as a token.
     pub fn extend(&self) -> Extension<N> {
-        let base = Tables::clone(&self.tables);
+        let base: &Tables = &self.tables;
         let mut catalog = base.catalog.clone();
         if !catalog.tokenizer.is_exact() {
             catalog.tokenizer.counting = catalog.tokenizer.vocabulary.counter();
@@ -72,7 +76,10 @@ impl<N: Names, H: Handle> Prompt<'_, N, H> {
                 .collect(),
             builder: Builder::from(catalog),
             classes: base.classes.to_vec(),
-            base,
+            router: base.router.clone(),
+            base: base.base,
+            problems: base.problems.clone(),
+            setup: base.setup.clone(),
             excluded: Vec::new(),
             encoder: None,
             context: None,
@@ -85,7 +92,7 @@ impl<N: Names, H: Handle> Prompt<'_, N, H> {
 impl<N: Names> Extension<N> {
     fn report(&mut self, place: impl fmt::Display, message: impl Into<String>) {
         let (place, message) = (place.to_string(), message.into());
-        self.base.problems.push(Problem { place, message });
+        self.problems.push(Problem { place, message });
     }
 
     /// Adds a guide, unless its name is unusable or taken.
@@ -240,7 +247,7 @@ impl<N: Names> Extension<N> {
     pub fn jinja(mut self, add: impl FnOnce(&mut minijinja::Environment<'static>)) -> Self {
         use crate::template::{jinja, render};
         if let Some(template) = &self.builder.catalog.template {
-            render::set_up(&mut self.base, || jinja::environment(template.engine), add);
+            render::set_up(&mut self.setup, || jinja::environment(template.engine), add);
         }
         self
     }
@@ -249,7 +256,7 @@ impl<N: Names> Extension<N> {
     #[cfg(feature = "handlebars")]
     pub fn handlebars(mut self, add: impl FnOnce(&mut handlebars::Handlebars<'static>)) -> Self {
         use crate::template::{handlebars, render};
-        render::set_up(&mut self.base, handlebars::registry, add);
+        render::set_up(&mut self.setup, handlebars::registry, add);
         self
     }
 
@@ -271,7 +278,12 @@ impl<N: Names> Extension<N> {
     pub fn build(mut self) -> Result<OwnedPrompt<N>, Error> {
         limits::check("guides and tools", self.classes.len(), limits::UNITS)?;
         if let Some(context) = &self.context {
-            context.apply(&mut self.builder, &mut self.base, self.is_preview)?;
+            context.apply(
+                &mut self.builder,
+                &mut self.setup,
+                &mut self.problems,
+                self.is_preview,
+            )?;
         } else if self.builder.catalog.needs_context() && !self.is_preview {
             return Err(Error::NoContext);
         }
@@ -291,16 +303,16 @@ impl<N: Names> Extension<N> {
                 return Err(Error::Excluded { name, required_by });
             }
         }
-        let router = (self.base.router)
+        let router = self
+            .router
             .extended(&describe(&catalog, &self.classes), self.encoder)
             .map_err(|cause| Error::Encoder {
                 message: cause.to_string(),
             })?;
         Ok(Prompt::new(Arc::new(Tables {
-            base: self.base.base,
-            problems: self.base.problems,
-            engine: self.base.engine,
-            stand_ins: self.base.stand_ins,
+            base: self.base,
+            problems: self.problems,
+            setup: self.setup,
             ..Tables::new(catalog, self.classes, router)
         })))
     }
@@ -309,7 +321,7 @@ impl<N: Names> Extension<N> {
 impl<N> fmt::Debug for Extension<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Extension")
-            .field("problems", &self.base.problems)
+            .field("problems", &self.problems)
             .finish_non_exhaustive()
     }
 }

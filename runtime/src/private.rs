@@ -24,7 +24,7 @@ pub use crate::route::scorer::model::Scorer;
 pub use crate::route::scorer::postings::Postings;
 pub use crate::route::scorer::spelling::Spellings;
 pub use crate::route::scorer::vectors::{VECTORS, Vectors};
-pub use crate::tables::{Class, Tables};
+pub use crate::tables::{Class, Setup, Tables};
 pub use crate::template::render::syntax_error;
 pub use crate::text::count::counter::Counter;
 pub use crate::text::count::seams::{Seams, opens};

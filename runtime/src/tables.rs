@@ -28,10 +28,23 @@ pub struct Tables {
     pub base: u64,
     /// What `extend` left out.
     pub problems: Vec<Problem>,
-    /// The template's engine, if the host has added to it. Its type depends on a feature.
+    pub setup: Setup,
+}
+
+/// What a template was rendered with, beside its context.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// The engine, if the host has added to it. Its type depends on a feature.
     pub engine: Option<Arc<dyn Any + Send + Sync>>,
     /// The host's filters and helpers that a preview has made up.
     pub stand_ins: Vec<String>,
+}
+
+impl Setup {
+    pub const NONE: Self = Self {
+        engine: None,
+        stand_ins: Vec::new(),
+    };
 }
 
 /// What the router tells apart: an intent, a skill or a tool.
@@ -65,8 +78,7 @@ impl Tables {
             identity,
             base: identity,
             problems: Vec::new(),
-            engine: None,
-            stand_ins: Vec::new(),
+            setup: Setup::NONE,
         }
     }
 

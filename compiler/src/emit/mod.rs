@@ -33,8 +33,7 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
         identity,
         base,
         problems: _,
-        engine: _,
-        stand_ins: _,
+        setup: _,
     } = tables;
     let engine_check = catalog.template.as_ref().map(|template| {
         let (engine, name) = (template.engine.emit(pool), engine_name(template.engine));
@@ -73,8 +72,7 @@ pub(crate) fn tokens(ir: &Ir, tables: &Tables) -> TokenStream {
                 identity: #identity,
                 base: #base,
                 problems: ::std::vec::Vec::new(),
-                engine: None,
-                stand_ins: ::std::vec::Vec::new(),
+                setup: Setup::NONE,
             };
             rt::Prompt::new(&TABLES)
         };

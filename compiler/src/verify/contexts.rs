@@ -59,7 +59,7 @@ pub(super) fn run(
 
 /// With a made-up filter the text is not the host's, so a failure proves nothing.
 fn run_one(ir: &Ir, prompt: &Prompt, check: &Check, report: &mut Reporter) -> Option<CheckOutcome> {
-    let stand_ins = &prompt.tables().stand_ins;
+    let stand_ins = &prompt.tables().setup.stand_ins;
     if stand_ins.is_empty() {
         return checks::run(ir, prompt, check, report);
     }

@@ -14,7 +14,7 @@ use crate::catalog::template::{Engine, Meaning, Template};
 use crate::catalog::unit::Kind;
 use crate::error::{Error, Problem};
 use crate::limits;
-use crate::tables::Tables;
+use crate::tables::Setup;
 
 /// Renders the template with one context.
 type Renderer = Box<dyn Fn(&mut Job) -> Result<String, Error> + Send + Sync>;
@@ -23,7 +23,7 @@ type Renderer = Box<dyn Fn(&mut Job) -> Result<String, Error> + Send + Sync>;
 pub struct Context {
     render: Renderer,
     /// A function, so that only a host that gives a context links this module.
-    apply: fn(&Self, &mut Builder, &mut Tables, bool) -> Result<(), Error>,
+    apply: fn(&Self, &mut Builder, &mut Setup, &mut Vec<Problem>, bool) -> Result<(), Error>,
 }
 
 impl Context {
@@ -34,14 +34,15 @@ impl Context {
         Self { render, apply }
     }
 
-    /// Gives the builder the rendered text, and `tables` what there is to say about it.
+    /// Gives the builder the rendered text.
     pub fn apply(
         &self,
         builder: &mut Builder,
-        tables: &mut Tables,
+        setup: &mut Setup,
+        problems: &mut Vec<Problem>,
         is_preview: bool,
     ) -> Result<(), Error> {
-        (self.apply)(self, builder, tables, is_preview)
+        (self.apply)(self, builder, setup, problems, is_preview)
     }
 }
 
@@ -86,20 +87,21 @@ pub fn syntax_error(engine: Engine, text: &str) -> Option<(Option<usize>, String
 
 /// Lets the host add to the engine that earlier extensions have set up, or else to a new one.
 pub fn set_up<T: Any + Clone + Send + Sync>(
-    tables: &mut Tables,
+    setup: &mut Setup,
     new: impl FnOnce() -> T,
     add: impl FnOnce(&mut T),
 ) {
-    let earlier = tables.engine.as_deref().and_then(|it| it.downcast_ref());
+    let earlier = setup.engine.as_deref().and_then(|it| it.downcast_ref());
     let mut engine = earlier.map_or_else(new, T::clone);
     add(&mut engine);
-    tables.engine = Some(Arc::new(engine));
+    setup.engine = Some(Arc::new(engine));
 }
 
 fn apply(
     context: &Context,
     builder: &mut Builder,
-    tables: &mut Tables,
+    setup: &mut Setup,
+    problems: &mut Vec<Problem>,
     is_preview: bool,
 ) -> Result<(), Error> {
     let Some(template) = &builder.catalog.template else {
@@ -107,7 +109,7 @@ fn apply(
     };
     let mut job = Job {
         template,
-        engine: tables.engine.as_deref(),
+        engine: setup.engine.as_deref(),
         key: Key::new(),
         marks_captured: false,
         stand_ins: is_preview.then(Vec::new),
@@ -123,7 +125,7 @@ fn apply(
     let mut marked = render(context, &mut job)?.ok_or_else(|| damaged(&job))?;
     let stand_ins = job.stand_ins.clone().unwrap_or_default();
     let place = template.files[0].path.to_string();
-    tables.problems.retain(|problem| problem.place != place);
+    problems.retain(|problem| problem.place != place);
     if captured(template).next().is_some() {
         // That was the engine's own text. The other markers count only if they change none of it.
         (job.marks_captured, job.stand_ins) = (true, is_preview.then(Vec::new));
@@ -134,14 +136,14 @@ fn apply(
             _ => {
                 let message = uncut(&builder.catalog, template)
                     .map_err(|message| job.fault(None, None, message))?;
-                tables.problems.push(Problem { place, message });
+                problems.push(Problem { place, message });
             }
         }
     }
     if !is_sound(&builder.catalog, &marked) {
         return Err(damaged(&job));
     }
-    tables.stand_ins = stand_ins;
+    setup.stand_ins = stand_ins;
     parts::replace(builder, &marked);
     Ok(())
 }

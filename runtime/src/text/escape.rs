@@ -5,6 +5,12 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
+/// Each character that looks like `<`, and the one that starts an escape.
+const TAG_STARTS: [char; 12] = [
+    '<', '\\', '˂', '‹', '≮', '\u{2329}', '❮', '⟨', '\u{3008}', '︿', '﹤', '＜',
+];
+const BLOCK_BYTES: usize = 64;
+
 /// Puts a backslash after the first character of each likeness of these delimiters.
 /// In JSON the backslash is doubled, so that the text stays valid.
 pub fn escape<'a>(text: &'a str, delimiters: [&str; 2]) -> Cow<'a, str> {
@@ -43,9 +49,26 @@ fn likenesses<'a>(text: &'a str, delimiter: &str) -> impl Iterator<Item = usize>
     let wanted: Vec<char> = name.unwrap_or(delimiter).chars().filter_map(look).collect();
     let first = wanted.first().copied().unwrap_or_default();
     let is_han = |c| ('\u{4e00}'..='\u{9fff}').contains(&c);
-    let may_start =
-        move |c: char| c.to_ascii_lowercase() == first || c == '\\' || !(c.is_ascii() || is_han(c));
-    text.match_indices(may_start).filter_map(move |(at, _)| {
+    let may_start = move |c: char| match first {
+        '<' => TAG_STARTS.contains(&c),
+        _ => c.to_ascii_lowercase() == first || c == '\\' || !(c.is_ascii() || is_han(c)),
+    };
+    let starts = (0..text.len()).step_by(BLOCK_BYTES).flat_map(move |start| {
+        let block = &text.as_bytes()[start..text.len().min(start + BLOCK_BYTES)];
+        // These bytes begin the characters of `TAG_STARTS`. Without a branch, the search is vectorised.
+        let leads = |byte: &u8| matches!(byte, b'<' | b'\\' | 0xcb | 0xe2 | 0xe3 | 0xef);
+        let is_searched =
+            first != '<' || block.iter().fold(false, |found, byte| found | leads(byte));
+        let bytes = (start..).zip(&block[..if is_searched { block.len() } else { 0 }]);
+        bytes
+            .filter(move |it| first != '<' || leads(it.1))
+            .map(|it| it.0)
+    });
+    let starts = starts.filter(move |&at| {
+        text.get(at..)
+            .is_some_and(|rest| rest.starts_with(may_start))
+    });
+    starts.filter_map(move |at| {
         let (c, rest) = decode(&text[at..])?;
         let mut remaining = rest;
         let following = std::iter::from_fn(|| {
@@ -92,5 +115,16 @@ fn look(c: char) -> Option<char> {
         '›' | '〉' | '⟩' | '˃' | '❯' => Some('>'),
         '⁄' | '∕' => Some('/'),
         c => c.to_lowercase().next(),
+    }
+}
+
+#[test]
+fn every_character_that_looks_like_a_tag_can_start_one() {
+    let alike = (char::MIN..=char::MAX).filter(|&c| look(c) == Some('<'));
+    for c in alike {
+        assert_eq!(
+            escape(&format!("{c}a>"), ["<a>", "</a>"]),
+            format!("{c}\\a>")
+        );
     }
 }
