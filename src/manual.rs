@@ -9,3 +9,5 @@ mod budgets {}
 mod conversations {}
 #[doc = include_str!("../docs/manifest.md")]
 mod manifest {}
+#[doc = include_str!("../docs/templates.md")]
+mod templates {}

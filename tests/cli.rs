@@ -401,3 +401,71 @@ fn mistakes_with_skills_get_short_answers() {
     };
     assert_eq!([warns("empty"), warns("skills")], [true, false]);
 }
+
+#[test]
+fn a_template_takes_a_context_or_says_what_it_did_without_one() {
+    let manifest = "source = 't.md'\ntemplate = 'jinja'\n[guides.git]\nheading = 'Git'\n";
+    let checked = format!("{manifest}[[checks]]\ncontext = {{ user = 'Bo' }}");
+    let project = Project::new(&[
+        ("t.toml", manifest),
+        ("checked.toml", &checked),
+        (
+            "t.md",
+            "Help {{ user }}.\n{% if git %}\n## Git\n{% include 'i.md' %}\n{% endif %}",
+        ),
+        ("i.md", "Pull {{ git }}."),
+        ("c.json", "\u{feff}{\"user\": \"Ann\", \"git\": \"main\"}"),
+        ("list.json", "[]"),
+    ]);
+    let rendered = project.run("render -m t.toml --context c.json --guide git");
+    assert_eq!(rendered.stdout, "Help Ann.\n\n## Git\nPull main.");
+    let by_check = project.run("render -m checked.toml");
+    assert!(by_check.stdout == "Help Bo." && by_check.stderr.contains("the first check's context"));
+    for (args, wanted) in [
+        (
+            "",
+            "t.md:1: `user` is undefined; give the template its values with --context",
+        ),
+        (" --context list.json", "not a JSON object"),
+    ] {
+        let refused = project.run(&format!("render -m t.toml{args}"));
+        assert!(
+            refused.code == Some(1) && refused.stderr.contains(wanted),
+            "{}",
+            refused.stderr
+        );
+    }
+
+    let written = project.run("check -m t.toml --json");
+    let git = &written.json()["guides"][0];
+    assert_eq!(
+        [&git["includes"], &git["values"]],
+        [&json!(["i.md"]), &json!(["git"])]
+    );
+    assert!(written.stderr.contains("as written"));
+    assert_eq!(
+        project
+            .run("check -m t.toml --json --context c.json")
+            .json()["core"]["text"],
+        "Help Ann."
+    );
+    let runs = &project.run("report -m t.toml --json").json()["runs"];
+    assert_eq!(
+        [&runs[2]["file"], &runs[2]["first_line"]],
+        [&json!("i.md"), &json!(1)]
+    );
+
+    let draft = project.run("init t.md --all -o draft.toml --json").json();
+    assert!(
+        draft["manifest"]
+            .as_str()
+            .unwrap()
+            .contains("\ntemplate = \"jinja\"\n")
+    );
+    assert_eq!(
+        project
+            .run("render -m draft.toml --context c.json --guide git")
+            .stdout,
+        rendered.stdout
+    );
+}

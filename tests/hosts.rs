@@ -259,6 +259,56 @@ fn rebuilds_when_a_skill_changes(host: &Host, sees_additions: bool) {
     }
 }
 
+/// Each crate that lacks the engine says so, and an include is an input like any other.
+fn renders_a_template(host: &Host, engine: &str, source: &str) {
+    host.write(
+        "p.toml",
+        &format!("source = 'p.md'\ntemplate = '{engine}'\n[guides.git]\nheading = 'Git'"),
+    );
+    host.write("p.md", source);
+    host.write("git.md", "## Git\nPull {{branch}}.");
+    let main = std::fs::read_to_string(host.folder.join("src/main.rs")).unwrap();
+    let run = r#"fn main() {
+        let values = std::collections::BTreeMap::from([("branch", "main")]);
+        assert!(first::PROMPT.request().render().is_err());
+        let prompt = first::PROMPT.extend().context(&values).build().unwrap();
+        print!("{}", prompt.request().guide(first::Guide::Git).render().unwrap());
+    }"#;
+    host.write(
+        "src/main.rs",
+        &format!("{}{run}", &main[..main.find("fn main").unwrap()]),
+    );
+    host.fails(&[&format!("needs the feature `{engine}`"), "promptfold-build"]);
+
+    let cargo = std::fs::read_to_string(host.folder.join("Cargo.toml")).unwrap();
+    let (cargo, front_end) = cargo.rsplit_once('\n').unwrap();
+    let front_end = front_end.replace(
+        ".path = ",
+        &format!(" = {{ features = ['{engine}'], path = "),
+    ) + " }";
+    host.write("Cargo.toml", &format!("{cargo}\n{front_end}"));
+    host.fails(&["enable promptfold's `tiktoken` feature"]);
+    let with = |features: &str| {
+        let cargo = cargo.replace(
+            "default-features = false",
+            &format!("features = [{features}]"),
+        );
+        host.write("Cargo.toml", &format!("{cargo}\n{front_end}"));
+    };
+    with("");
+    host.fails(&[&format!("enable promptfold's `{engine}` feature")]);
+    with(&format!("'{engine}'"));
+    assert_eq!(host.succeeds("run").0, "Core.\n\n## Git\nPull main.");
+    assert!(
+        !host
+            .succeeds("build")
+            .1
+            .contains(&format!("Compiling {}", host.name))
+    );
+    host.write("git.md", "## Git\nPush {{branch}}.");
+    assert_eq!(host.succeeds("run").0, "Core.\n\n## Git\nPush main.");
+}
+
 fn exercise(host: &Host) {
     builds_and_runs(host);
     rebuilds_exactly_when_an_input_changes(host);
@@ -271,6 +321,7 @@ fn through_a_build_script() {
     let host = Host::new("by_script", FrontEnd::Script);
     exercise(&host);
     rebuilds_when_a_skill_changes(&host, true);
+    renders_a_template(&host, "jinja", "Core.\n{% include 'git.md' %}");
     host.write("build.rs", r#"fn main() { promptfold_build::compile("p.toml"); promptfold_build::compile("sub/p.toml"); }"#);
     host.fails(&["both named `p`", "compile_as"]);
 }
@@ -280,4 +331,5 @@ fn through_the_macro() {
     let host = Host::new("by_macro", FrontEnd::Macro);
     exercise(&host);
     rebuilds_when_a_skill_changes(&host, false);
+    renders_a_template(&host, "handlebars", "Core.\n{{> git}}");
 }

@@ -277,3 +277,25 @@ fn a_folder_of_new_skills_does_not_bury_a_guide() {
     repo.run(&["diff", "HEAD"])
         .expect(0, &["\nmoney ", "\n72 other parts"]);
 }
+
+#[test]
+fn a_change_in_a_templates_include_is_shown_with_its_file() {
+    let repo = Repo::new();
+    repo.write(MANIFEST_PATH, &format!("template = 'jinja'\n{MANIFEST}"))
+        .write(
+            "shared.md",
+            &format!("{SOURCE}{{% include 'parts/' ~ desk ~ '.md' %}}"),
+        )
+        .write("parts/tax.md", "- Add the tax.\n")
+        .write("c.json", r#"{"desk": "tax"}"#)
+        .commit("a template");
+    repo.write(
+        "parts/tax.md",
+        "- Add the tax.\n\n### Rates\nUse {{ desk }} tables.\n",
+    );
+    for options in [&[][..], &["--context", "c.json"]] {
+        repo.run(&[&["diff", "HEAD"], options].concat())
+            .expect(0, &["parts/tax.md:3  Rates", "money"]);
+    }
+    repo.run(&["history", "--json"]).json();
+}

@@ -2,15 +2,12 @@
 //!
 //! Every word of literal text names the guide that it must land in, so ownership has an oracle too.
 
-use promptfold::handlebars::{self, Handlebars};
-use promptfold::minijinja::syntax::SyntaxConfig;
-use promptfold::minijinja::value::Serde;
-use promptfold::minijinja::{AutoEscape, Environment};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
 use super::{config, text_of};
+use crate::oracles::{by_handlebars, by_jinja, lines};
 use crate::support::{load, o200k};
 
 const VALUES: &[&str] = &[
@@ -227,41 +224,6 @@ impl Writer {
 fn context() -> impl Strategy<Value = Value> {
     (text_of(VALUES, 3), text_of(VALUES, 3), any::<[bool; 2]>(), 0..3_usize)
         .prop_map(|(a, b, [x, y], length)| json!({ "a": a, "b": b, "x": x, "y": y, "list": vec![1; length] }))
-}
-
-fn by_jinja(files: &[(String, String)], options: [bool; 3], values: &Value) -> Option<String> {
-    let mut engine = Environment::new();
-    let mut syntax = SyntaxConfig::builder();
-    syntax
-        .trim_blocks(options[0])
-        .lstrip_blocks(options[1])
-        .keep_trailing_newline(options[2]);
-    engine.set_syntax(syntax.build().unwrap());
-    engine.set_auto_escape_callback(|_| AutoEscape::None);
-    files
-        .iter()
-        .for_each(|(name, text)| engine.add_template(name, text).unwrap());
-    engine
-        .get_template("p.md")
-        .unwrap()
-        .render(Serde(values))
-        .ok()
-}
-
-fn by_handlebars(files: &[(String, String)], values: &Value) -> Option<String> {
-    let mut engine = Handlebars::new();
-    engine.register_escape_fn(handlebars::no_escape);
-    files
-        .iter()
-        .for_each(|(name, text)| engine.register_template_string(name, text).unwrap());
-    engine.render("p.md", values).ok()
-}
-
-fn lines<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let lines = texts.into_iter().flat_map(|text| text.split('\n'));
-    let mut lines: Vec<&str> = lines.filter(|line| !line.trim().is_empty()).collect();
-    lines.sort_unstable();
-    lines
 }
 
 /// The owners that the words of a text name.
