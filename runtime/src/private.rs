@@ -16,6 +16,7 @@ pub use crate::read::skills;
 pub use crate::read::tools::{self, Dialect};
 pub use crate::route::class::{ClassId, Description, Example, Role};
 pub use crate::route::groups::Group;
+pub use crate::route::policy::Policy;
 pub use crate::route::router::Router;
 pub use crate::route::rules::{Edge, Phrases, Rule, RuleId, RuleKind, Rules};
 pub use crate::route::scorer::language::Languages;

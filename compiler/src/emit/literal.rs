@@ -108,8 +108,9 @@ emit_structs! {
     Example { class, query }
     Group { toolset, tools, bytes }
     Languages { scripts, is_english }
+    Policy { threshold, floor, reach, turn_reach, second, sure, lead }
     Postings { starts, entries }
-    Router { rules, scorer, roles, groups, examples, recall }
+    Router { rules, scorer, roles, groups, examples, policy }
     Scorer { vectors, encoder, directions, scales, postings, spellings, languages }
     Rule { class, kind, text }
     Rules { rules, phrases, patterns }

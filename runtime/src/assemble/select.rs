@@ -8,7 +8,7 @@ use crate::catalog::contents::Catalog;
 use crate::catalog::id::UnitId;
 use crate::catalog::unit::{Kind, Origin, Section};
 use crate::route::class::ClassId;
-use crate::route::router::Routing;
+use crate::route::routing::Routing;
 use crate::route::verdict::{Answer, Context, Stance};
 use crate::tables::Tables;
 

@@ -3,6 +3,7 @@
 use super::class::{ClassId, Description, Example};
 use super::encoder::{Encoder, EncoderError};
 use super::groups::group;
+use super::policy::Policy;
 use super::router::Router;
 use super::rules::{RuleKind, Rules};
 use super::scorer::build::Evidence;
@@ -11,8 +12,7 @@ use super::scorer::model::Scorer;
 use super::scorer::vectors::{VECTORS, Vectors};
 
 impl Router {
-    /// A router over these classes. Without `vectors` it matches
-    /// only words.
+    /// A router over these classes. Without `vectors` it matches only words.
     pub fn new(
         classes: &[Description],
         rules: Rules,
@@ -30,7 +30,7 @@ impl Router {
             roles: Vec::new().into(),
             groups: Vec::new().into(),
             examples: examples.into(),
-            recall,
+            policy: Policy::FITTED.with_recall(recall),
         };
         router.add_classes(classes).expect("only an encoder fails");
         router

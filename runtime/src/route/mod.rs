@@ -5,8 +5,11 @@ pub mod class;
 pub mod encoder;
 pub mod groups;
 mod parts;
-mod policy;
+mod pass;
+pub mod policy;
+mod ranking;
 pub mod router;
+pub mod routing;
 pub mod rules;
 pub mod scorer;
 #[cfg(feature = "encoder")]

@@ -13,55 +13,39 @@ const REQUEST_WORDS: Range<usize> = 3..25;
 /// A half that no mark or conjunction sets off needs at least this many words.
 const UNMARKED_WORDS: usize = 4;
 
-/// How a query falls into parts. Each is a run of its words.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Parts {
-    /// It is too short to hold two requests.
-    One,
-    /// It may be two requests.
-    Halves([Range<usize>; 2]),
-    /// It is long, and the request is likely its first or its last sentence.
-    Ends([Range<usize>; 2]),
+/// Two runs of a query's words.
+pub(super) type Parts = [Range<usize>; 2];
+
+/// The first and the last sentence of a long text, one of which is likely the request.
+#[inline]
+pub(super) fn ends(words: &Words) -> Option<Parts> {
+    let count = words.len();
+    let length = |place: &dyn Fn(usize) -> usize| {
+        let mut lengths = REQUEST_WORDS;
+        let length = lengths.find(|&it| break_before(words, place(it)) == Break::Sentence);
+        length.unwrap_or(REQUEST_WORDS.end)
+    };
+    (count > LONG_WORDS).then(|| [0..length(&|it| it), count - length(&|it| count - it)..count])
 }
 
-impl Parts {
-    pub fn of(words: &Words) -> Self {
-        let count = words.len();
-        if count > LONG_WORDS {
-            let length = |place: &dyn Fn(usize) -> usize| {
-                let is_sentence =
-                    |&length: &usize| break_before(words, place(length)) == Break::Sentence;
-                REQUEST_WORDS
-                    .into_iter()
-                    .find(is_sentence)
-                    .unwrap_or(REQUEST_WORDS.end)
-            };
-            return Self::Ends([0..length(&|it| it), count - length(&|it| count - it)..count]);
-        }
-        let cuts = (2..count.saturating_sub(1)).filter_map(|cut| {
-            let shorter = cut.min(count - cut);
-            let clearness = match break_before(words, cut) {
-                Break::None if shorter < UNMARKED_WORDS => return None,
-                Break::None => 1,
-                Break::Clause => 4,
-                Break::Sentence => 6,
-            };
-            Some((shorter * clearness, cut))
-        });
-        cuts.max()
-            .map_or(Self::One, |(_, cut)| Self::Halves([0..cut, cut..count]))
-    }
-
-    pub fn runs(&self) -> &[Range<usize>] {
-        match self {
-            Self::One => &[],
-            Self::Halves(runs) | Self::Ends(runs) => runs,
-        }
-    }
+/// A short query, cut where a second request would most likely start.
+pub(super) fn halves(words: &Words) -> Option<Parts> {
+    let count = words.len();
+    let cuts = (2..count.saturating_sub(1)).filter_map(|cut| {
+        let shorter = cut.min(count - cut);
+        let clearness = match break_before(words, cut) {
+            Break::None if shorter < UNMARKED_WORDS => return None,
+            Break::None => 1,
+            Break::Clause => 4,
+            Break::Sentence => 6,
+        };
+        Some((shorter * clearness, cut))
+    });
+    cuts.max().map(|(_, cut)| [0..cut, cut..count])
 }
 
 /// The runs of a query's words that are read, so that the time is bounded.
-pub(super) fn read_runs(words: &Words) -> [Range<usize>; 2] {
+pub(super) fn read_runs(words: &Words) -> Parts {
     let head = words.len().min(READ_WORDS);
     [
         0..head,

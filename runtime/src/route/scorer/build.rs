@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::iter::once;
 use std::mem::take;
 
-use super::common::is_common;
-use super::describe::{Describer, Field, NAME, Reader, SUMMARY, TEXT};
+use super::describe::{Describer, Field, Reader};
 use super::language::Census;
 use super::model::{Scorer, row};
 use super::spelling::Spellings;
@@ -14,13 +13,13 @@ use super::weights::Weights;
 use crate::route::class::{ClassId, Description, Example, Role};
 use crate::route::encoder::EncoderError;
 use crate::text::terms::{TermKey, for_each_term};
-use crate::text::words::Words;
+use crate::text::words::{WordKind, Words};
 
 /// How much of an intent's text is read. Of other texts a quarter of this is, as there may be
 /// thousands, and their start says what they are for.
 const TEXT_BYTES: usize = 8_000;
 /// A smaller logit is not worth its place in the table.
-const LEAST_LOGIT: f32 = 0.15;
+const LEAST_WEIGHT: f32 = 0.15;
 /// The words of JSON Schema itself, which every tool has.
 const SCHEMA_WORDS: [&str; 20] = [
     "type",
@@ -92,7 +91,7 @@ impl Scorer {
 
     fn append(&mut self, rows: &[Weights]) {
         let postings = (self.scales.len()..).zip(rows).flat_map(|(row, weights)| {
-            let terms = weights.terms.iter().filter(|it| it.1.abs() >= LEAST_LOGIT);
+            let terms = weights.terms.iter().filter(|it| it.1.abs() >= LEAST_WEIGHT);
             terms.map(move |&(term, logit)| (term, row, logit))
         });
         self.postings = self.postings.with(postings);
@@ -116,58 +115,48 @@ impl Builder<'_> {
     fn describe(&mut self, id: ClassId, class: &Description) -> Result<Weights, EncoderError> {
         let Evidence { keywords, examples } = self.evidence;
         let keywords = run_of(keywords, id, |keyword| keyword.0);
-        let (words, phrases): (Vec<_>, Vec<_>) = keywords
-            .iter()
-            .map(|it| it.1)
-            .partition(|it| Words::new(it).len() == 1 || !it.is_ascii());
-        let limit = TEXT_BYTES / if class.role == Role::Intent { 1 } else { 4 };
+        let keywords = keywords.iter().map(|keyword| keyword.1);
+        let (phrases, words): (Vec<_>, Vec<_>) = keywords.partition(|it| is_phrase(it));
+        let (name, keywords) = (class.name.replace(['_', '-'], " "), words.join("\n"));
         let text = match class.role {
             Role::Tool { .. } => &schema_words(&class.text),
             _ => &*class.text,
         };
-        let (name, keywords) = (class.name.replace(['_', '-'], " "), words.join("\n"));
-        let mut texts: Vec<(Field, &str)> = vec![
-            (NAME, &name),
-            (SUMMARY, &class.summary),
-            (TEXT, text),
-            (TEXT, &keywords),
+        let own = [
+            (Field::Name, &*name),
+            (Field::Summary, &class.summary),
+            (Field::Keywords, &keywords),
+            (Field::Text, text),
         ];
         // A toolset has no rivals to be trained against, so its examples only describe it.
-        if class.role == Role::Toolset {
-            let own = run_of(examples, Some(id), |example| example.class);
-            texts.extend(own.iter().map(|example| (TEXT, &*example.query)));
-        }
+        let examples = if class.role == Role::Toolset {
+            examples
+        } else {
+            &[]
+        };
+        let examples = run_of(examples, Some(id), |example| example.class).iter();
+        let texts = own
+            .into_iter()
+            .chain(examples.map(|it| (Field::Text, &*it.query)));
 
+        let limit = TEXT_BYTES / if class.role == Role::Intent { 1 } else { 4 };
         let mut describer = Describer::new(self.reader.dimensions());
-        for (at, (field, text)) in texts.into_iter().enumerate() {
-            if !text.trim().is_empty() {
-                self.reader.read(&text[..text.floor_char_boundary(limit)])?;
-                describer.add(field, &self.reader);
-                if class.role == Role::Intent {
-                    let Reader {
-                        words, features, ..
-                    } = &self.reader;
-                    self.census
-                        .add(id.index(), words, features, at == 0 || at == 3);
-                }
-                if at != 2 && !matches!(class.role, Role::Tool { .. }) {
-                    self.note_spellings();
-                }
+        for (field, text) in texts.filter(|(_, text)| !text.trim().is_empty()) {
+            self.reader.read(&text[..text.floor_char_boundary(limit)])?;
+            describer.add(field, &self.reader);
+            if class.role == Role::Intent {
+                self.census.add(id, field, &self.reader);
+            }
+            if field != Field::Text && !matches!(class.role, Role::Tool { .. }) {
+                self.note_spellings();
             }
         }
         // The words of "tech debt" count only together, unless one is a keyword or the name too.
-        let alone = word_keys(
-            words
-                .into_iter()
-                .chain(Some(&*name).filter(|name| !name.contains(' '))),
-        );
-        let together = word_keys(phrases);
-        let is_plain = self.reader.dimensions() == 0;
-        let name_keys = word_keys([&*name]);
-        Ok(describer.finish(|term| {
-            together.contains(&term) && !alone.contains(&term)
-                || is_plain && is_common(term) && !name_keys.contains(&term)
-        }))
+        let (together, mut alone) = (word_keys(&phrases), word_keys(&words));
+        if !together.is_empty() && !is_phrase(&name) {
+            alone.extend(word_keys(&[&name]));
+        }
+        Ok(describer.finish(|term| together.contains(&term) && !alone.contains(&term)))
     }
 
     /// Trains the rows of "no guide", of the intents, and of the skills that have examples. The
@@ -188,12 +177,7 @@ impl Builder<'_> {
                     .read(&query[..query.floor_char_boundary(TEXT_BYTES)])?;
                 samples.push(Sample::new(place, &self.reader));
                 if let Some(class) = class {
-                    (self.census).add(
-                        class.index(),
-                        &self.reader.words,
-                        &self.reader.features,
-                        false,
-                    );
+                    self.census.add(class, Field::Text, &self.reader);
                     self.note_spellings();
                 }
             }
@@ -218,9 +202,15 @@ fn run_of<T, K: Ord>(list: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
     &list[list.partition_point(|it| key(it) < wanted)..list.partition_point(|it| key(it) <= wanted)]
 }
 
-fn word_keys<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<TermKey> {
+/// Whether a keyword is more than one word. One in Chinese counts as a word, however long.
+fn is_phrase(keyword: &str) -> bool {
+    let words = Words::new(keyword);
+    words.len() > 1 && words.iter().any(|word| word.kind == WordKind::Spaced)
+}
+
+fn word_keys(texts: &[&str]) -> Vec<TermKey> {
     let mut keys = Vec::new();
-    for words in texts.into_iter().map(Words::new) {
+    for words in texts.iter().copied().map(Words::new) {
         for_each_term(&words, 0..words.len(), |terms| keys.push(terms.word));
     }
     keys

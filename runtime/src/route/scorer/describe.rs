@@ -17,34 +17,40 @@ const UNKNOWN_GAIN: f32 = 1.8;
 /// How many mentions of a term give half its full logit, as `k1` does in BM25.
 const SATURATION: f32 = 0.6;
 
-/// How much one kind of text says about its class.
-#[derive(Clone, Copy)]
-pub(super) struct Field {
+/// A kind of text that describes a class.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Field {
+    Name,
+    Summary,
+    Keywords,
+    Text,
+}
+
+/// How much a [`Field`] says.
+struct Share {
     meaning: f32,
     words: f32,
     /// In a text of more words than this, each counts for less.
     usual_length: f32,
-    has_pairs: bool,
+    /// Terms of a lower weight are left out, which keeps the table small.
+    least_weight: f32,
 }
 
-pub(super) const NAME: Field = Field {
-    meaning: 0.35,
-    words: 1.5,
-    usual_length: 3.0,
-    has_pairs: true,
-};
-pub(super) const SUMMARY: Field = Field {
-    meaning: 1.0,
-    words: 1.0,
-    usual_length: 15.0,
-    has_pairs: true,
-};
-pub(super) const TEXT: Field = Field {
-    meaning: 0.6,
-    words: 0.5,
-    usual_length: 50.0,
-    has_pairs: false,
-};
+impl Field {
+    fn share(self) -> Share {
+        let (meaning, words, usual_length, least_weight) = match self {
+            Self::Name => (0.35, 1.5, 3.0, 0.0),
+            Self::Summary => (1.0, 1.0, 15.0, 0.15),
+            Self::Keywords | Self::Text => (0.6, 0.5, 50.0, 0.5),
+        };
+        Share {
+            meaning,
+            words,
+            usual_length,
+            least_weight,
+        }
+    }
+}
 
 /// Reads descriptions and examples. The findings on the last text stay in its fields.
 pub(super) struct Reader<'a> {
@@ -112,7 +118,7 @@ impl Describer {
 
     /// Takes the text that was just read.
     pub fn add(&mut self, field: Field, reader: &Reader) {
-        let mut meaning = reader.meaning.floats();
+        let (field, mut meaning) = (field.share(), reader.meaning.floats());
         normalize(&mut meaning);
         add(&mut self.meaning, &meaning, field.meaning);
 
@@ -120,20 +126,18 @@ impl Describer {
         let words = features.iter().filter(|feature| feature.form == Form::Word);
         let length = words.map(|feature| feature.count).sum::<u32>() as f32;
         let weight = 2.0 * field.words / (1.0 + (length / field.usual_length).max(1.0));
-        for feature in features {
-            // A pair of characters, or of the parts of a name, is a word.
-            let is_phrase = feature.form == Form::Pair && feature.weight < 0.5;
-            if field.has_pairs || !is_phrase {
-                let gain = match feature.vector {
-                    None if feature.form == Form::Word || reader.vectors.is_none() => UNKNOWN_GAIN,
-                    _ => 1.0,
-                };
-                (self.mentions).push((
-                    feature.key,
-                    feature.count as f32 * weight,
-                    gain * WORD_LOGIT,
-                ));
-            }
+        for feature in features.iter().filter(|it| it.weight >= field.least_weight) {
+            let is_word = feature.form == Form::Word || reader.vectors.is_none();
+            let gain = if is_word && feature.vector.is_none() {
+                UNKNOWN_GAIN
+            } else {
+                1.0
+            };
+            (self.mentions).push((
+                feature.key,
+                feature.count as f32 * weight,
+                gain * WORD_LOGIT,
+            ));
         }
     }
 

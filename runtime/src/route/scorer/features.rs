@@ -45,7 +45,7 @@ impl Lexicon<'_> {
 pub(super) enum Form {
     Word,
     Pair,
-    /// A part or a correction of an unknown word.
+    /// A part of an unknown word, or a mistyped word beside the one that was meant.
     Guess,
 }
 
@@ -112,47 +112,36 @@ impl Features {
 
     #[inline]
     fn add_word(&mut self, terms: Terms, lexicon: Lexicon) -> f32 {
-        let Terms { index, text, .. } = terms;
-        let feature = self.add(terms.word, Form::Word, index, lexicon, |vector| {
-            let weight = match vector {
-                Some(vector) => weigh(vector),
-                None if is_common(terms.word) || text.bytes().all(|b| b.is_ascii_digit()) => {
-                    COMMON_WEIGHT
-                }
-                None => 1.0,
-            };
-            weight
-                * if terms.is_spaced {
-                    1.0
-                } else {
-                    CHARACTER_WEIGHT
-                }
-        });
-        let is_new_and_unknown = feature.count == 1 && feature.vector.is_none();
-        if is_new_and_unknown
-            && terms.is_spaced
-            && lexicon.vectors.is_some()
-            && !text.bytes().any(|b| b.is_ascii_digit())
-        {
+        let has_digit = || terms.text.bytes().any(|byte| byte.is_ascii_digit());
+        let is_number = || terms.text.bytes().all(|byte| byte.is_ascii_digit());
+        let size = if terms.is_spaced {
+            1.0
+        } else {
+            CHARACTER_WEIGHT
+        };
+        let weight = |vector| match vector {
+            Some(vector) => size * weigh(vector),
+            None if is_common(terms.word) || is_number() => size * COMMON_WEIGHT,
+            None => size,
+        };
+        let feature = self.add(terms.word, Form::Word, terms.index, lexicon, weight);
+        let is_unknown = feature.vector.is_none() && lexicon.vectors.is_some();
+        if is_unknown && feature.count == 1 && terms.is_spaced && !has_digit() {
             self.guess(terms, lexicon);
         }
         feature.weight
     }
 
-    /// Adds what an unknown word may stand for.
+    /// Adds what the last word, which is unknown, may stand for.
     fn guess(&mut self, terms: Terms, lexicon: Lexicon) {
-        let mut add = |word: &str| {
-            let key = TermKey::of_word(word);
-            self.add(key, Form::Guess, terms.index, lexicon, |vector| {
-                vector.map_or(1.0, weigh)
-            });
-        };
         let word = terms.text;
         if let Some((postings, spellings)) = lexicon.manifest
             && !postings.has(terms.word)
             && let Some(meant) = spellings.correct(word)
         {
-            return add(meant);
+            let typed = self.list.len() - 1;
+            (self.list[typed].form, self.list[typed].weight) = (Form::Guess, COMMON_WEIGHT);
+            return self.add_guess(meant, Form::Word, terms, lexicon);
         }
         let mut rest = word;
         while word.is_ascii() && word.len() <= COMPOUND_LETTERS {
@@ -160,7 +149,7 @@ impl Features {
             let Some(end) = (PART_LETTERS..=rest.len()).rev().find(is_known) else {
                 break;
             };
-            add(&rest[..end]);
+            self.add_guess(&rest[..end], Form::Guess, terms, lexicon);
             rest = &rest[end..];
         }
         let starts = word.char_indices().map(|(start, _)| start);
@@ -173,6 +162,11 @@ impl Features {
             let key = TermKey(!TermKey::of_word(&word[start..end]).0);
             self.add(key, Form::Guess, terms.index, no_vectors, |_| PIECE_WEIGHT);
         }
+    }
+
+    fn add_guess(&mut self, word: &str, form: Form, terms: Terms, lexicon: Lexicon) {
+        let weight = |vector: Option<Vector>| vector.map_or(1.0, weigh);
+        self.add(TermKey::of_word(word), form, terms.index, lexicon, weight);
     }
 
     /// Counts a term, and returns its feature. `weight` is asked only the first time.

@@ -1,8 +1,10 @@
 //! Tells whether a query is in a language that the manifest uses.
 
 use super::common::is_common;
-use super::features::{Feature, Features, Form};
+use super::describe::{Field, Reader};
+use super::features::{Feature, Form};
 use super::postings::Postings;
+use crate::route::class::ClassId;
 use crate::text::words::{Gap, Word, WordKind, Words};
 
 /// A script is the manifest's if it is the main one of some text in this share of the intents.
@@ -69,11 +71,19 @@ pub(super) struct Census {
 }
 
 impl Census {
-    /// Takes a text of an intent. A Latin keyword is a name in any language, so it is no sign.
-    pub fn add(&mut self, intent: usize, words: &Words, features: &Features, is_keyword: bool) {
+    /// Takes the text of an intent that was just read.
+    pub fn add(&mut self, intent: ClassId, field: Field, reader: &Reader) {
+        // A Latin name or keyword is at home in any language.
+        let is_name = matches!(field, Field::Name | Field::Keywords);
+        let (
+            intent,
+            Reader {
+                words, features, ..
+            },
+        ) = (intent.index(), reader);
         let mut sizes = [0.0; 64];
         for (feature, word, script) in letter_words(words, &features.list) {
-            if script != LATIN || !is_keyword {
+            if script != LATIN || !is_name {
                 let size = size(word) * feature.count as f32;
                 sizes[script as usize] += size;
                 if script == LATIN {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::features::{Feature, Form};
+use super::simd::widest;
 use super::vectors::{DIMENSIONS, UNIT_LENGTH};
 use crate::route::encoder::{Encoder, EncoderError};
 
@@ -12,11 +13,9 @@ pub(super) const DAMPING: f32 = 0.7;
 /// What a word without a vector adds to that length: it may be the subject.
 const UNKNOWN_LENGTH: f32 = 0.3;
 /// Dot products work on this many values at once, so a vector is padded to a multiple of it.
-pub(super) const LANES: usize = 16;
+pub(super) const LANES: usize = 32;
 /// An embedding of length 1 is stored at this length.
 const ENCODED_LENGTH: f32 = 4096.0;
-/// An encoder's cosines are lower than those of the vectors, for texts that are as alike.
-const ENCODER_GAIN: f32 = 1.1;
 /// The same request in three languages. An encoder that finds them alike is multilingual.
 const TRANSLATIONS: [&str; 3] = [
     "Where can I buy fresh bread in the morning?",
@@ -41,19 +40,27 @@ pub struct Meaning {
 
 impl Meaning {
     /// Becomes the sum of the features' vectors.
-    #[inline]
     pub(super) fn sum(&mut self, features: &[Feature]) {
         let (mut sum, mut unknown) = ([0; DIMENSIONS], 0.0);
-        for feature in features {
-            match feature.vector {
-                Some(vector) => vector.add_to(&mut sum, (feature.count.min(9) as f32).sqrt()),
-                None if feature.form == Form::Word => unknown += feature.weight * UNKNOWN_LENGTH,
-                None => {}
-            }
-        }
-        let padding = (DAMPING + unknown) * UNIT_LENGTH * UNIT_LENGTH;
-        let floats = sum.map(f32::from);
-        self.scale = 1.0 / (dot(&floats, &floats) + padding).sqrt();
+        let squares = widest(
+            #[inline(always)]
+            || {
+                for feature in features {
+                    match feature.vector {
+                        Some(vector) => {
+                            vector.add_to(&mut sum, (feature.count.min(9) as f32).sqrt())
+                        }
+                        None if feature.form == Form::Word => {
+                            unknown += feature.weight * UNKNOWN_LENGTH
+                        }
+                        None => {}
+                    }
+                }
+                let floats = sum.map(f32::from);
+                dot(&floats, &floats)
+            },
+        );
+        self.scale = 1.0 / (squares + (DAMPING + unknown) * UNIT_LENGTH * UNIT_LENGTH).sqrt();
         self.values.clear();
         self.values.extend(sum);
     }
@@ -64,11 +71,20 @@ impl Meaning {
     }
 
     /// The dot product with a vector of signed bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn dot(&self, bytes: &[u8]) -> f32 {
-        let pairs = self.values.iter().zip(bytes);
-        let products = pairs.map(|(&a, &b)| i32::from(a) * i32::from(b as i8));
-        products.fold(0, i32::wrapping_add) as f32 * self.scale
+        // In blocks of a fixed size, the compiler makes better use of vector instructions.
+        let mut sum = 0_i32;
+        for (values, bytes) in
+            (self.values.as_chunks::<LANES>().0.iter()).zip(bytes.as_chunks::<LANES>().0)
+        {
+            let mut block = 0;
+            for at in 0..LANES {
+                block += i32::from(values[at]) * i32::from(bytes[at] as i8);
+            }
+            sum = sum.wrapping_add(block);
+        }
+        sum as f32 * self.scale
     }
 }
 
@@ -109,7 +125,7 @@ impl Calibrated {
         let values = self.centred(text)?.into_iter();
         Ok(Meaning {
             values: values.map(|it| (it * ENCODED_LENGTH) as i16).collect(),
-            scale: ENCODER_GAIN / ENCODED_LENGTH,
+            scale: 1.0 / ENCODED_LENGTH,
         })
     }
 
@@ -136,7 +152,7 @@ impl fmt::Debug for Calibrated {
 
 // These two use `while`, since `for` takes several times as long in an unoptimised build script.
 
-#[inline]
+#[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sums = [0.0; LANES];
     for (a, b) in (a.as_chunks::<LANES>().0.iter()).zip(b.as_chunks::<LANES>().0) {
@@ -146,7 +162,17 @@ pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
             lane += 1;
         }
     }
-    sums.iter().sum()
+    // In halves, so that each step is one vector instruction.
+    let mut half = LANES / 2;
+    while half > 0 {
+        let mut lane = 0;
+        while lane < half {
+            sums[lane] += sums[lane + half];
+            lane += 1;
+        }
+        half /= 2;
+    }
+    sums[0]
 }
 
 #[inline]

@@ -8,9 +8,10 @@ use super::features::{Feature, Features, Form, Lexicon};
 use super::language::Languages;
 use super::meaning::{Calibrated, DAMPING, Meaning};
 use super::postings::Postings;
+use super::simd::widest;
 use super::spelling::Spellings;
 use super::vectors::Vectors;
-use crate::route::class::ClassId;
+use crate::route::class::{ClassId, Role};
 use crate::route::encoder::EncoderError;
 use crate::text::words::{WordKind, Words};
 
@@ -62,16 +63,16 @@ pub struct Logits {
 }
 
 impl Logits {
-    /// The logit of a class from its own words and meaning.
+    /// The logit of a class, less the evidence that no guide is needed. Evidence against that
+    /// speaks only for the intents, whose examples it comes from, and none bears on tools.
     #[inline]
-    pub fn of(&self, class: ClassId) -> f32 {
-        self.rows[row(Some(class))]
-    }
-
-    /// That of an intent or a skill, less the evidence that no guide is needed.
-    #[inline]
-    pub fn of_guide(&self, class: ClassId) -> f32 {
-        self.of(class) - self.rows[row(None)]
+    pub fn in_role(&self, class: ClassId, role: Role) -> f32 {
+        let (own, none) = (self.rows[row(Some(class))], self.rows[row(None)]);
+        match role {
+            Role::Intent => own - none,
+            Role::Skill { .. } => own - none.max(0.0),
+            Role::Tool { .. } | Role::Toolset => own,
+        }
     }
 }
 
@@ -86,13 +87,12 @@ impl Scorer {
         features.read(words, runs, lexicon);
     }
 
-    /// Scores a run of the query's words. A class that is not wanted gets only its words' share.
-    #[inline]
+    /// Scores a run of the query's words, for some classes or for all.
     pub(crate) fn score(
         &self,
         query: Query,
         run: &Range<usize>,
-        is_wanted: impl Fn(ClassId) -> bool,
+        wanted: Option<&[ClassId]>,
         logits: &mut Logits,
     ) -> Result<(), EncoderError> {
         let Logits { rows, meaning } = logits;
@@ -111,13 +111,33 @@ impl Scorer {
             None if self.vectors.is_some() => meaning.sum(features),
             None => return Ok(()),
         }
-        let directions = self.directions.chunks_exact(meaning.values.len());
-        for (row, (direction, scale)) in directions.zip(&*self.scales).enumerate() {
-            if row == 0 || is_wanted(ClassId::new(row - 1)) {
-                rows[row] += meaning.dot(direction) * scale;
+        match wanted {
+            Some(classes) => {
+                let wanted = classes.iter().copied().map(Some).chain([None]);
+                self.add_meaning(meaning, wanted.map(row), rows);
             }
+            None => self.add_meaning(meaning, 0..rows.len(), rows),
         }
         Ok(())
+    }
+
+    fn add_meaning(
+        &self,
+        meaning: &Meaning,
+        rows: impl Iterator<Item = usize>,
+        logits: &mut [f32],
+    ) {
+        let (directions, scales) = (&*self.directions, &*self.scales);
+        let dimensions = meaning.values.len();
+        widest(
+            #[inline(always)]
+            || {
+                for row in rows {
+                    logits[row] +=
+                        meaning.dot(&directions[row * dimensions..][..dimensions]) * scales[row];
+                }
+            },
+        );
     }
 
     /// Whether a run of the query's words is in a language that the scorer has no way to know.

@@ -13,13 +13,11 @@ use crate::text::terms::TermKey;
 
 const EPOCHS: usize = 4;
 /// How firmly the rows are held to their descriptions.
-const REGULARIZATION: f32 = 0.1;
+const REGULARIZATION: f32 = 0.15;
 /// How far ahead of every other row an example's own should be.
-const MARGIN: f32 = 3.5;
-/// How much faster the weights of words move than those of meaning.
-const WORD_RATE: f32 = 2.0;
+const MARGIN: f32 = 4.0;
 /// The logit of "no guide is needed" before its examples add to it.
-const NONE_LOGIT: f32 = 2.6;
+const NONE_LOGIT: f32 = 3.1;
 /// The steepest slope of the softmax, which bounds a safe step.
 const CURVATURE: f32 = 0.25;
 /// A row that is less likely than this is left as it is, which keeps the words' weights sparse.
@@ -28,7 +26,7 @@ const LEAST_PROBABILITY: f32 = 0.02;
 /// and hardly with the intents.
 const RIVALS: usize = 24;
 /// With this many examples, an intent's description counts half.
-const HALVING_EXAMPLES: f32 = 90.0;
+const HALVING_EXAMPLES: f32 = 50.0;
 
 /// An example, as the model sees it.
 pub(super) struct Sample {
@@ -116,7 +114,7 @@ impl Trainer<'_> {
         self.logits.fill(0.0);
         let mut squared_length = dot(&sample.meaning, &sample.meaning);
         for (term, value) in &sample.terms {
-            squared_length += WORD_RATE * value * value;
+            squared_length += value * value;
             for &(row, logit) in self.columns.get(term).into_iter().flatten() {
                 self.logits[row] += logit * value;
             }
@@ -150,8 +148,7 @@ impl Trainer<'_> {
                 *coefficient += change;
                 add(&mut self.rows[row].meaning, &sample.meaning, change);
                 for &(term, value) in &sample.terms {
-                    *entry(self.columns.entry(term).or_default(), row) +=
-                        WORD_RATE * change * value;
+                    *entry(self.columns.entry(term).or_default(), row) += change * value;
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! The vectors of English and Chinese terms. `data/vectors.md` has their format and their origin.
 
+use std::array::from_fn;
 use std::fmt;
 
 use crate::text::terms::TermKey;
@@ -21,19 +22,6 @@ pub struct Vectors(&'static [u8]);
 
 /// The project's vectors. A host whose code does not name them does not link them.
 pub static VECTORS: Vectors = Vectors(include_bytes!("../../../data/vectors.bin"));
-
-/// The eight signs that each byte stands for.
-static SIGNS: [[i16; 8]; 256] = {
-    let mut signs = [[-1; 8]; 256];
-    let mut bit = 0;
-    while bit < 256 * 8 {
-        if (bit / 8) >> (bit % 8) & 1 == 1 {
-            signs[bit / 8][bit % 8] = 1;
-        }
-        bit += 1;
-    }
-    signs
-};
 
 impl Vectors {
     #[inline]
@@ -72,16 +60,20 @@ impl Vector {
         self.0[0][2] & SHARED_BIT != 0
     }
 
-    #[inline]
+    /// A sum too large for its type wraps around, which takes hundreds of terms of one meaning.
+    #[inline(always)]
     pub fn add_to(self, sum: &mut [i16; DIMENSIONS], times: f32) {
         for row in self.0 {
             let weight = (f32::from(row[2] & !SHARED_BIT) * times) as i16;
-            for (lanes, &byte) in sum.as_chunks_mut::<8>().0.iter_mut().zip(&row[3..]) {
-                let signs = SIGNS[usize::from(byte)];
+            // Sixteen words each give up their top bit in turn, which suits vector instructions.
+            let mut signs: [i16; 16] =
+                from_fn(|at| i16::from_le_bytes([row[3 + 2 * at], row[4 + 2 * at]]));
+            for lanes in sum.as_chunks_mut::<16>().0 {
                 // A `for` loop takes several times as long in a build script, which is unoptimised.
                 let mut lane = 0;
-                while lane < 8 {
-                    lanes[lane] = lanes[lane].saturating_add(signs[lane] * weight);
+                while lane < 16 {
+                    lanes[lane] = lanes[lane].wrapping_sub((signs[lane] >> 15 | 1) * weight);
+                    signs[lane] <<= 1;
                     lane += 1;
                 }
             }
