@@ -1,9 +1,10 @@
-//! The router that is trained at build time.
+//! What the router learns from examples.
 
 use std::cell::Cell;
 
 use promptfold_build::{Advice, Compiled};
 
+use super::support::routed;
 use crate::support::{MANIFEST, SOURCE, assert_has, compile, lines_of, load, standard};
 
 const ROUTER: &str = "[router]\nexamples = 'e.tsv'";
@@ -25,12 +26,6 @@ markets\tsell the stock
 
 fn trained() -> Compiled {
     standard(ROUTER, &[("e.tsv", EXAMPLES)])
-}
-
-fn routed(compiled: &Compiled, query: &str) -> String {
-    let mut guides = compiled.prompt().route(query).unwrap().guides;
-    guides.sort_unstable();
-    guides.join(" ")
 }
 
 #[test]
@@ -58,7 +53,7 @@ fn from_examples(names: &[&str], examples: &str) -> Compiled {
 
 /// The sample's examples without some lines, so that a test can ask what they would have taught.
 fn sample_without(is_left_out: impl Fn(&str) -> bool) -> Compiled {
-    let lines = include_str!("../../prompts/examples.tsv").lines();
+    let lines = include_str!("../../../prompts/examples.tsv").lines();
     let lines: Vec<_> = lines
         .filter(|line| !line.starts_with('#') && !is_left_out(line))
         .collect();
@@ -130,7 +125,7 @@ fn the_samples_tables_stay_small() {
     ))
     .unwrap();
     let model = compiled.prompt().tables().router.clone();
-    assert!(model.scorer.postings.entries.len() + model.scorer.directions.len() <= 300_000);
+    assert!(model.scorer.postings.entries.len() + model.scorer.directions.len() <= 200_000);
 }
 
 #[test]
@@ -250,4 +245,59 @@ fn contradicting_examples_are_reported_and_can_be_denied() {
         &lines_of(load(SOURCE, &denied, &[("e.tsv", &examples)])),
         &["e.tsv:8:1", "e.tsv:14:1"],
     );
+}
+
+#[test]
+fn a_mistyped_word_routes_as_the_right_one_does() {
+    let examples = "billing\tsend the invoice\nbilling\tan overdue invoice\naudio\tpon música\naudio\tplay some music\n";
+    let compiled = from_examples(&["audio", "billing"], examples);
+    for query in ["my invocie", "my invoce", "my invoicee", "my invoise"] {
+        assert_eq!(routed(&compiled, query), "billing", "{query}");
+    }
+    let route = compiled.prompt().route("musica por favor").unwrap();
+    assert_eq!(
+        (route.intents[0].name, route.intents[0].selected),
+        ("audio", true)
+    );
+}
+
+#[test]
+fn an_example_outweighs_a_rivals_description() {
+    let query = "how much did the storm cost the insurers";
+    assert_eq!(
+        standard("[router]\nvectors = true", &[])
+            .prompt()
+            .route(query)
+            .unwrap()
+            .guides[0],
+        "weather"
+    );
+    let taught = standard(ROUTER, &[("e.tsv", &format!("markets\t{query}\n"))]);
+    assert_eq!(taught.prompt().route(query).unwrap().guides[0], "finance");
+}
+
+#[test]
+fn the_order_of_the_examples_does_not_change_the_tables() {
+    let reversed: Vec<_> = EXAMPLES.lines().rev().collect();
+    assert_eq!(
+        standard(ROUTER, &[("e.tsv", &reversed.join("\n"))]).rust(),
+        trained().rust()
+    );
+}
+
+#[test]
+fn two_hundred_intents_are_told_apart() {
+    let word = |n: usize| format!("{}{}ox", ["ka", "mi", "zu", "ro", "fe"][n % 5], n / 5);
+    let names: Vec<_> = (0..200).map(|n| format!("g{n}")).collect();
+    let examples =
+        (0..200).map(|n| format!("g{n}\tplease restart {0}\ng{n}\tis {0} up\n", word(n)));
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let compiled = from_examples(&names, &examples.collect::<String>());
+    for (n, name) in names.iter().enumerate() {
+        let route = compiled
+            .prompt()
+            .route(&format!("look at {}", word(n)))
+            .unwrap();
+        assert_eq!(route.guides.first(), Some(name));
+    }
 }
