@@ -1,4 +1,7 @@
-//! `cargo bench --bench speed -- [--json] [MANIFEST | sample | tiny | large | many | templates]...`
+//! `cargo bench --bench speed -- [--json] [SUBJECT]...`
+//!
+//! A subject is a manifest, an MCP tool list in a `.json` file, or one of `sample`, `tiny`, `large`,
+//! `many`, `templates` and `tools`.
 
 mod entries;
 mod history;
@@ -7,6 +10,7 @@ mod requests;
 mod synthetic;
 mod templates;
 mod timing;
+mod tools;
 
 use std::hint::black_box;
 
@@ -77,14 +81,17 @@ fn main() -> anyhow::Result<()> {
         .skip(1)
         .partition(|arg| arg.starts_with("--"));
     if subjects.is_empty() {
-        subjects = ["sample", "tiny", "large", "many", "templates"]
+        subjects = ["sample", "tiny", "large", "many", "templates", "tools"]
             .map(String::from)
             .into();
     }
     for subject in subjects {
-        if subject == "templates" {
-            if !flags.iter().any(|flag| flag == "--json") {
-                templates::print()?;
+        let is_tool_list = subject.ends_with(".json");
+        if is_tool_list || subject == "tools" || subject == "templates" {
+            match &*subject {
+                _ if flags.iter().any(|flag| flag == "--json") => {}
+                "templates" => templates::print()?,
+                _ => tools::print(is_tool_list.then_some(&subject))?,
             }
             continue;
         }

@@ -13,7 +13,7 @@ use super::compose::nfc;
 use super::fold::fold;
 use super::script::{COMMON_HAN_FIRST, COMMON_HAN_LAST};
 
-/// Returns the normal form of `text`; see [`normalize_into`].
+/// Returns the normal form of `text`, as `normalize_into` writes it.
 pub fn normalize(text: &str) -> String {
     let mut out = String::new();
     normalize_into(text, &mut out);

@@ -6,7 +6,7 @@ use super::fold::fold;
 use super::normalize::{breaks_line, for_each_tidy_char};
 use super::script::{Unspaced, is_spaced_word_char, unspaced_script};
 
-/// What a [`Word`] is made of.
+/// What a word is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WordKind {
     /// Letters and digits of scripts that put spaces between words.
@@ -17,7 +17,7 @@ pub enum WordKind {
     Symbol,
 }
 
-/// The white space before a [`Word`].
+/// The white space before a word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gap {
     /// None. Two spaced words that touch are parts of one name in camel case.

@@ -16,7 +16,7 @@ pub struct Cost {
     pub joined: u32,
 }
 
-/// A [`Cost`] that is counted when it is first needed, unless the build has counted it.
+/// A cost that is counted when it is first needed, unless the build has counted it.
 #[derive(Debug)]
 pub struct LazyCost(AtomicU64);
 
