@@ -16,9 +16,9 @@ CHARACTERS = 4_500
 PAIRS = 30_000
 MADE_UP_TEXTS = 150_000
 # These go around some texts and leave their targets as they are, so they come to weigh little.
-OPENINGS = """请 帮我 请帮我 我想 我要 麻烦你 能不能 可以 你能帮我 给我 告诉我 我想知道 怎么 如何 有没有
-帮我看看 请问 我需要 把 你知道 你好 谢谢""".split()
-ENDINGS = "吗 呢 吧 一下 是什么 怎么样 好吗 了 啊 呀 可以吗".split()
+OPENINGS = HAN.findall("""请 帮我 请帮我 我想 我要 麻烦你 能不能 可以 你能帮我 给我 告诉我 我想知道 怎么 如何
+有没有 帮我看看 请问 我需要 把 你知道 你好 谢谢""")
+ENDINGS = HAN.findall("吗 呢 吧 一下 是什么 怎么样 好吗 了 啊 呀 可以吗")
 
 
 def word_frequencies(segmenter: Mapping[str, float], phrases: list[str]) -> dict[str, float]:

@@ -61,7 +61,7 @@ def fit_english(texts: list[str], targets: Matrix, teacher: Teacher, space: Spac
 
 def vocabulary(texts: list[str]) -> tuple[Keys, list[str], NDArray[np.float64]]:
     """The commonest stems, each with its usual spelling and its share of all words."""
-    counts = Counter(word for text in texts for word in re.findall(r"[a-z\d]+", text.lower(), re.A))
+    counts = Counter(word for text in texts for word in re.findall("[a-z0-9]+", text.lower()))
     counts.update({word: 500_000 // (rank + 5_000) for rank, word in enumerate(web_words())})
     words, weights = zip(*counts.most_common())
     stems = Terms.of(list(words)).words
