@@ -387,6 +387,13 @@ fn an_undefined_value_may_be_tested_but_not_printed() {
         assert!(!error.contains("hunter2"));
     }
 
+    let compiled = jinja("{% if a == 1 %}1{% endif %}{{ none }}", "", &[]);
+    let dashes = compiled
+        .prompt()
+        .extend()
+        .jinja(|it| it.set_formatter(|out, _, _| Ok(out.write_str("-")?)));
+    assert_eq!(dashes.context(()).build().unwrap().source(), "-");
+
     let tests = "{{#if (eq a 1)}}1{{/if}}{{#each a}}2{{/each}}{{#with a}}3{{/with}}{{#if (not a.b)}}ok{{/if}}";
     assert_eq!(with(&handlebars(tests, "", &[]), json!({})).source(), "ok");
     let compiled = handlebars("\n\n{{> i}}", "", &[("i.md", "{{#if a}}\n{{a.b}}{{/if}}")]);

@@ -43,11 +43,9 @@ pub fn syntax_error(text: &str) -> Option<(Option<usize>, String)> {
 
 pub fn render(job: &mut Job, values: &Value) -> Result<String, Error> {
     let template = job.template;
-    let mut environment: Environment =
-        match job.engine.and_then(|it| it.downcast_ref::<Environment>()) {
-            Some(hosts) => hosts.clone(),
-            None => environment(template.engine),
-        };
+    let hosts = job.engine.and_then(|it| it.downcast_ref::<Environment>());
+    let unused = || hosts.map_or_else(|| environment(template.engine), Environment::clone);
+    let mut environment: Environment = unused();
     if !has_usual_delimiters(environment.syntax()) {
         let message =
             "the build reads only Jinja's usual delimiters, so the host cannot change them";
@@ -70,7 +68,7 @@ pub fn render(job: &mut Job, values: &Value) -> Result<String, Error> {
             && behavior == UndefinedBehavior::SemiStrict
             && is_in_test(&environment, error)
         {
-            allow_tests(&mut environment);
+            allow_tests(&mut environment, unused());
         } else if is_undefined && behavior != UndefinedBehavior::Chainable && job.has_stand_ins() {
             // The real filter may have given the value.
             environment.set_undefined_behavior(UndefinedBehavior::Chainable);
@@ -178,18 +176,15 @@ fn is_in_test(environment: &Environment, error: &minijinja::Error) -> bool {
     in_test().unwrap_or(false)
 }
 
-/// The engine has no mode that allows such tests and refuses to print, so the formatter refuses.
-fn allow_tests(environment: &mut Environment) {
+/// The engine has no mode that allows such tests and refuses to print. So values are still printed by
+/// the `strict` one, which also has the host's formatter.
+fn allow_tests(environment: &mut Environment, strict: Environment<'static>) {
     environment.set_undefined_behavior(UndefinedBehavior::Lenient);
-    environment.set_formatter(|out, state, value| {
-        if value.is_undefined() {
-            // Only the engine can tell it from the blank that `{{ "text" if false }}` gives.
-            let mut strict = Environment::empty();
-            strict.set_undefined_behavior(UndefinedBehavior::Strict);
-            let printed = strict.render_str("{{ it }}", minijinja::context!(it => value.clone()));
-            printed.map_err(|_| ErrorKind::UndefinedError)?;
+    environment.set_formatter(move |out, state, value| {
+        match value.is_undefined() || *state.auto_escape() == AutoEscape::None {
+            true => Ok(out.write_str(&strict.empty_state().format(value.clone())?)?),
+            false => minijinja::escape_formatter(out, state, value),
         }
-        minijinja::escape_formatter(out, state, value)
     });
 }
 

@@ -18,12 +18,13 @@ use crate::tables::Setup;
 
 /// Renders the template with one context.
 type Renderer = Box<dyn Fn(&mut Job) -> Result<String, Error> + Send + Sync>;
+type Apply = fn(&Context, &mut Builder, &mut Setup, &mut Vec<Problem>, bool) -> Result<(), Error>;
 
 /// Values in the form that the template's engine takes.
 pub struct Context {
     render: Renderer,
     /// A function, so that only a host that gives a context links this module.
-    apply: fn(&Self, &mut Builder, &mut Setup, &mut Vec<Problem>, bool) -> Result<(), Error>,
+    apply: Apply,
 }
 
 impl Context {

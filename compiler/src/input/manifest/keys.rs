@@ -328,7 +328,7 @@ tables! {
     }
 }
 
-/// For the schema. Parsing puts an engine's name into a table.
+// For the schema. Parsing puts an engine's name into a table.
 #[cfg(feature = "schema")]
 #[derive(schemars::JsonSchema)]
 #[schemars(untagged, inline)]
