@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use promptfold::Kind;
-use promptfold::private::UnitId;
+use promptfold::private::{Unit, UnitId};
 use serde::Serialize;
 
 use crate::compiled::Compiled;
@@ -27,7 +27,7 @@ pub struct IntentInfo<'a> {
     pub keywords: &'a [String],
     /// Its patterns.
     pub patterns: Vec<&'a str>,
-    /// The phrases that it ignores, folded.
+    /// The phrases that it ignores.
     pub unless: &'a [String],
 }
 
@@ -35,7 +35,7 @@ pub struct IntentInfo<'a> {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ToolInfo<'a> {
-    /// The tool's name, which may end in `*`.
+    /// The tool's name, in which `*` stands for anything.
     pub name: &'a str,
     /// The pattern that a call's arguments must match.
     pub args: Option<&'a str>,
@@ -147,11 +147,7 @@ impl Compiled {
                 if caller.is_some_and(|it| {
                     it.file != visit.file && owner(it.span.start) == Owner::Guide(guide.id)
                 }) {
-                    includes.insert(
-                        template.paths[visit.file]
-                            .to_string_lossy()
-                            .replace('\\', "/"),
-                    );
+                    includes.insert(template.files[visit.file].path.clone());
                 }
                 if visit.kind == template::Kind::Value {
                     let tag = &template.file.text()[visit.span.clone()];
@@ -197,33 +193,20 @@ impl Compiled {
             .collect();
         units.sort_by_key(|unit| (unit.kind != Kind::Source, unit.section));
         let parts = units.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
-        let sizes = parts.map(|units| PartSize {
-            name: units[0].name.to_string(),
-            kind: units[0].kind,
+        let size = |name: &str, kind, units: &[&Unit]| PartSize {
+            name: name.to_owned(),
+            kind,
             tokens: units
                 .iter()
-                .map(|unit| catalog.cost(&unit.text).alone as usize)
+                .map(|it| catalog.cost(&it.text).alone as usize)
                 .sum(),
-            chars: units
-                .iter()
-                .map(|unit| unit.text.shape.chars as usize)
-                .sum(),
-        });
+            chars: units.iter().map(|it| it.text.shape.chars as usize).sum(),
+        };
+        let sizes = parts.map(|units| size(&units[0].name, units[0].kind, units));
         let toolsets = catalog.toolsets.iter().map(|toolset| {
-            let tools = toolset
-                .tools
-                .iter()
-                .map(|&id| &catalog[id])
-                .filter(|tool| !tool.is_excluded);
-            PartSize {
-                name: toolset.name.to_string(),
-                kind: Kind::Tool,
-                tokens: tools
-                    .clone()
-                    .map(|tool| catalog.cost(&tool.text).alone as usize)
-                    .sum(),
-                chars: tools.map(|tool| tool.text.shape.chars as usize).sum(),
-            }
+            let tools = toolset.tools.iter().map(|&id| &catalog[id]);
+            let tools = Vec::from_iter(tools.filter(|tool| !tool.is_excluded));
+            size(&toolset.name, Kind::Tool, &tools)
         });
         sizes
             .chain(toolsets)

@@ -16,5 +16,8 @@ pub const EXAMPLES: usize = 200_000;
 pub const PHRASE_BYTES: usize = 2_000;
 /// Lists, quotes or tags inside each other.
 pub const NESTING: usize = 500;
+/// Operators and brackets in one tag of Jinja, and likewise the `elif`s above any place. The engine's
+/// parser takes a stack frame for each.
+pub const TEMPLATE_CHAIN: usize = 256;
 /// Characters, classes and assertions in one pattern, with its counted repetitions written out.
 pub const PATTERN_STEPS: usize = 5_000;

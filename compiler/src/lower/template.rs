@@ -16,15 +16,14 @@ use crate::template::{Expansion, Kind, Node, NodeId};
 struct Verdict {
     /// The core, if its places do not agree.
     owner: Owner,
-    /// At some place it cannot be left to its includer.
+    /// At some place it is in the source, or is printed by a tag that is divided.
     needs_marker: bool,
     is_captured: bool,
 }
 
 pub(super) fn lower(ir: &Ir, expansion: &Expansion, unit: &dyn Fn(Owner) -> UnitId) -> Template {
     let verdicts = verdicts(ir, expansion);
-    let files = expansion.files.iter().zip(&expansion.paths).enumerate();
-    let files = files.map(|(file, (parsed, path))| {
+    let files = expansion.files.iter().enumerate().map(|(file, parsed)| {
         let mut marking = Marking {
             expansion,
             verdicts: &verdicts,
@@ -51,7 +50,7 @@ pub(super) fn lower(ir: &Ir, expansion: &Expansion, unit: &dyn Fn(Owner) -> Unit
             .sort_by_key(|(at, marker)| (*at, rank(marker.meaning)));
         TemplateFile {
             name: parsed.name.clone().into(),
-            path: path.to_string_lossy().replace('\\', "/").into(),
+            path: parsed.path.clone().into(),
             text: parsed.file.text().to_owned().into(),
             markers: marking.markers.into_iter().map(|it| it.1).collect(),
         }
@@ -63,14 +62,14 @@ pub(super) fn lower(ir: &Ir, expansion: &Expansion, unit: &dyn Fn(Owner) -> Unit
     }
 }
 
-/// A tag is its line's owner's only if all that it prints is. Otherwise it is the core's, and what it
-/// prints has markers of its own.
+/// A tag goes to the owner of its line only if all that it prints has that owner too. Otherwise it is
+/// divided: it goes to the core, and what it prints has markers of its own.
 fn verdicts(ir: &Ir, expansion: &Expansion) -> HashMap<(usize, NodeId), Verdict> {
     let visits = &expansion.visits;
     let owners: Vec<Owner> = (visits.iter())
         .map(|it| ir.source.owners[expansion.file.line_of(it.span.start)])
         .collect();
-    // No marker can stand after the text of a parent.
+    // `extends` prints once its file has ended, so no marker can follow its text.
     let mut is_divided: Vec<bool> = visits.iter().map(|it| it.kind == Kind::Extends).collect();
     for (id, visit) in visits.iter().enumerate().rev() {
         let prints = !matches!(

@@ -1,14 +1,12 @@
 //! Finds Handlebars' tags.
 
-use std::ops::Range;
-
-use super::scan::{after, tag_end};
+use super::scan::{Excess, after, tag_end};
 use super::tree::{CALLER, Kind, Node, Wanted};
 
 /// The block helpers that print their body as it is. A host's own may do anything with it.
 const PLAIN_HELPERS: [&str; 5] = ["if", "unless", "each", "with", "raw"];
 
-pub(super) fn tags(text: &str) -> Result<Vec<Node>, Range<usize>> {
+pub(super) fn tags(text: &str) -> Result<Vec<Node>, Excess> {
     let (mut tags, mut at, mut opener) = (Vec::new(), 0, "{{");
     while let Some(start) = text[at..].find(opener).map(|found| at + found) {
         let (before, rest) = (&text[at..start], &text[start + 2..]);

@@ -1,19 +1,19 @@
 //! Finds Jinja's tags.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::scan::{after, tag_end};
+use super::scan::{Excess, after, tag_end};
 use super::tree::{Kind, Node, Wanted};
+use crate::limits::TEMPLATE_CHAIN;
 use crate::prose::pattern;
 
 static OPENER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{[{%#]"));
 static END_RAW: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\{%[-+]?[ \t\n\r\f]*endraw[ \t\n\r\f]*[-+]?%\}"));
 
-pub(super) fn tags(text: &str) -> Result<Vec<Node>, Range<usize>> {
+pub(super) fn tags(text: &str) -> Result<Vec<Node>, Excess> {
     let (mut tags, mut at) = (Vec::new(), 0);
     // The names of the open blocks, for `super()`.
     let mut blocks = Vec::<String>::new();
@@ -26,6 +26,10 @@ pub(super) fn tags(text: &str) -> Result<Vec<Node>, Range<usize>> {
         let span = opener.start()..at;
         let inner = text.get(opener.end()..at - 2).unwrap_or_default();
         let words = words(inner.trim_matches(['-', '+']));
+        let operators = words.iter().filter(|word| is_operator(word));
+        if opener.as_str() != "{#" && operators.count() > TEMPLATE_CHAIN {
+            return Err(Excess::new(span, "this tag has operators", TEMPLATE_CHAIN));
+        }
         match (opener.as_str(), words.as_slice()) {
             ("{#", _) => tags.push(Node::new(Kind::Comment, span)),
             ("{{", _) => tags.push(Node {
@@ -74,6 +78,12 @@ fn words(mut text: &str) -> Vec<&str> {
 
 fn is_name(word: &str) -> bool {
     word.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+}
+
+/// Whether a word can make an expression one level deeper.
+fn is_operator(word: &str) -> bool {
+    word.starts_with(|c| "+-*/%~|.=<>([".contains(c))
+        || ["and", "or", "not", "if", "in", "is"].contains(&word)
 }
 
 fn string(word: &str) -> Option<&str> {
@@ -207,6 +217,15 @@ fn wanted(expression: &[&str]) -> Wanted {
         }
     }
     names.retain(|name| !name.is_empty());
+    // As in `"modes/%s.md" | format(mode)`.
+    if expression.contains(&"format") {
+        for name in names.iter_mut().filter(|name| name.contains(['%', '{'])) {
+            *name = name
+                .trim_end_matches('*')
+                .replace("%s", "*")
+                .replace("{}", "*");
+        }
+    }
     // With a choice in parentheses, as in `"a/" ~ ("b" if x else "c") ~ ".md"`, the parts are no names.
     if names.len() > 1
         && !is_list

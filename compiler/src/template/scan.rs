@@ -4,15 +4,27 @@ use std::ops::Range;
 
 use promptfold::limits::TEMPLATE_DEPTH;
 
+/// A place at which a file is past a limit.
+pub(super) struct Excess {
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl Excess {
+    pub fn new(span: Range<usize>, problem: &str, limit: usize) -> Self {
+        let message = format!("{problem} past the limit of {limit}");
+        Self { span, message }
+    }
+}
+
 /// The offset after the `closer` of the tag that `start` is in, or else the text's end. One in a string
 /// or in braces closes nothing, nor does one in `[a key]` if the engine `has_keys`.
-/// Fails with the place where brackets are nested too deeply.
 pub(super) fn tag_end(
     text: &str,
     start: usize,
     closer: &str,
     has_keys: bool,
-) -> Result<usize, Range<usize>> {
+) -> Result<usize, Excess> {
     let bytes = text.as_bytes();
     let (mut at, mut depth, mut quote) = (start, 0_usize, None);
     while let Some(&byte) = bytes.get(at) {
@@ -31,7 +43,13 @@ pub(super) fn tag_end(
             {
                 quote = Some(b']')
             }
-            (_, b'(' | b'[' | b'{') if depth == TEMPLATE_DEPTH => return Err(at..at + 1),
+            (_, b'(' | b'[' | b'{') if depth == TEMPLATE_DEPTH => {
+                return Err(Excess::new(
+                    at..at + 1,
+                    "brackets are nested",
+                    TEMPLATE_DEPTH,
+                ));
+            }
             (_, b'(' | b'[' | b'{') => depth += 1,
             (_, b')' | b']' | b'}') => depth = depth.saturating_sub(1),
             _ => {}

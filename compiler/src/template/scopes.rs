@@ -1,4 +1,4 @@
-//! The branches and files of the expanded text, which no section outlasts.
+//! The branches and files of the expanded text. A section ends with the one that it starts in, at the latest.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -99,7 +99,7 @@ impl Scopes {
             .fold(end, usize::min)
     }
 
-    /// The line of the tag whose block or file has one end of these lines in it, but not the other.
+    /// If these lines take half of a block or a file, the line of the tag that begins it.
     pub fn halved(&self, lines: &Range<usize>) -> Option<usize> {
         let scope = |at| self.around(at).next().map(std::ptr::from_ref);
         let ([from, first], [to, next]) = (self.edge(lines.start), self.edge(lines.end));

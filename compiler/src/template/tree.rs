@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use promptfold::limits::TEMPLATE_DEPTH;
 
+use super::scan::Excess;
 use crate::file::File;
+use crate::limits::TEMPLATE_CHAIN;
 
-/// What a tag uses to print the body of the call that it is in.
+/// The name by which a macro or a partial prints the body that its call has handed to it.
 pub(super) const CALLER: &str = "caller()";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +66,7 @@ pub(crate) struct Node {
     pub captures: bool,
     /// The names that it may print by. Each kind has its own form, such as `name()` for a macro.
     pub(super) uses: Vec<String>,
-    /// Each name that it gives to its body, or else to these others.
+    /// Each name that it defines: as its body if it has one, or else as an alias of the names beside it.
     pub(super) defines: Vec<(String, Vec<String>)>,
     pub(super) wanted: Wanted,
 }
@@ -80,6 +82,8 @@ pub(crate) struct Branch {
 pub(crate) struct Parsed {
     /// What other files include it by.
     pub name: String,
+    /// From the manifest's folder, with `/` between names.
+    pub path: String,
     pub file: Arc<File>,
     pub body: Branch,
 }
@@ -91,6 +95,12 @@ impl Node {
             span,
             ..Self::default()
         }
+    }
+
+    /// All of it, or of a block the tag that opens it.
+    pub(super) fn first_tag(&self) -> Range<usize> {
+        let body = self.branches.first();
+        self.span.start..body.map_or(self.span.end, |it| it.span.start)
     }
 }
 
@@ -106,15 +116,18 @@ impl Branch {
     }
 }
 
-/// Nests the tags, and adds the text between them. Fails with a tag that is nested too deeply, where
-/// each `else` counts as a level if `chains_nest`. Tags that do not pair up are the engine's to report.
-pub(super) fn nest(text: &str, tags: Vec<Node>, chains_nest: bool) -> Result<Branch, Range<usize>> {
+/// Nests the tags, and adds the text between them. Each `else` counts as a level if `chains_nest`.
+/// Tags that do not pair up are the engine's to report, so this only gives the last that is never closed.
+pub(super) fn nest(
+    text: &str,
+    tags: Vec<Node>,
+    chains_nest: bool,
+) -> Result<(Branch, Option<Range<usize>>), Excess> {
     let (mut current, mut open) = (Branch::default(), Vec::<(Branch, Node)>::new());
     let (mut ids, mut number, mut end) = ((0..).map(NodeId), 0, 0);
-    for mut tag in tags
-        .into_iter()
-        .chain([Node::new(Kind::Comment, text.len()..text.len())])
-    {
+    // An empty tag at the end brings in the text after the last real one.
+    let last = Node::new(Kind::Comment, text.len()..text.len());
+    for mut tag in tags.into_iter().chain([last]) {
         for line in text[end..tag.span.start].split_inclusive('\n') {
             let span = end + line.len() - line.trim_start().len()..end + line.trim_end().len();
             if !span.is_empty() {
@@ -155,12 +168,12 @@ pub(super) fn nest(text: &str, tags: Vec<Node>, chains_nest: bool) -> Result<Bra
             }
             _ => current.nodes.push(tag),
         }
-        let levels = open
-            .iter()
-            .map(|(_, block)| 1 + usize::from(chains_nest) * block.branches.len());
-        if levels.sum::<usize>() > TEMPLATE_DEPTH {
-            return Err(span);
+        let chained: usize = open.iter().map(|(_, block)| block.branches.len()).sum();
+        if open.len() + usize::from(chains_nest) * chained > TEMPLATE_DEPTH {
+            return Err(Excess::new(span, "blocks are nested", TEMPLATE_DEPTH));
+        } else if chained > TEMPLATE_CHAIN {
+            return Err(Excess::new(span, "branches are chained", TEMPLATE_CHAIN));
         }
     }
-    Ok(current)
+    Ok((current, open.pop().map(|(_, block)| block.first_tag())))
 }

@@ -60,11 +60,22 @@ pub(super) fn run(
 /// With a made-up filter the text is not the host's, so a failure proves nothing.
 fn run_one(ir: &Ir, prompt: &Prompt, check: &Check, report: &mut Reporter) -> Option<CheckOutcome> {
     let stand_ins = &prompt.tables().setup.stand_ins;
-    if stand_ins.is_empty() {
-        return checks::run(ir, prompt, check, report);
-    }
     let mut own = Reporter::new(&ir.manifest);
     let outcome = checks::run(ir, prompt, check, &mut own);
+    if stand_ins.is_empty() {
+        for fault in own.list.iter_mut().filter(|_| check.context.is_none()) {
+            let help = fault
+                .help
+                .take()
+                .map(|help| format!("; {help}"))
+                .unwrap_or_default();
+            fault.help(format!(
+                "the check has no `context`, so the template got no values{help}"
+            ));
+        }
+        report.extend(own.list);
+        return outcome;
+    }
     let names: Vec<String> = stand_ins.iter().map(|name| quoted(name)).collect();
     for fault in own
         .list
@@ -85,34 +96,19 @@ fn run_one(ir: &Ir, prompt: &Prompt, check: &Check, report: &mut Reporter) -> Op
 }
 
 fn cannot_render(ir: &Ir, check: &Check, error: &Error, report: &mut Reporter) {
-    let place = || {
-        let (
-            Error::Template {
-                file,
-                line,
-                message,
-            },
-            Some(template),
-        ) = (error, &ir.template)
-        else {
-            return None;
-        };
-        let id = template
-            .paths
-            .iter()
-            .position(|path| path == std::path::Path::new(file))?;
-        Some((
-            &template.files[id].file,
-            line.unwrap_or(1).saturating_sub(1),
-            message,
-        ))
-    };
-    let fault = match place() {
-        Some((file, line, message)) => (report
-            .fault(format!("a check cannot render the template: {message}")))
-        .at_line(file, line, "")
-        .at(&ir.manifest, check.span.clone(), "the check"),
-        None => report.error(&check.span, format!("this check cannot run: {error}")),
+    let mut files = ir.template.iter().flat_map(|template| &template.files);
+    let fault = if let Error::Template {
+        file,
+        line,
+        message,
+    } = error
+        && let Some(parsed) = files.find(|parsed| parsed.path == *file)
+    {
+        (report.fault(format!("a check cannot render the template: {message}")))
+            .at_line(&parsed.file, line.unwrap_or(1).saturating_sub(1), "")
+            .at(&ir.manifest, check.span.clone(), "the check")
+    } else {
+        report.error(&check.span, format!("this check cannot run: {error}"))
     };
     fault.help("a check gives the template its values with `context`");
 }

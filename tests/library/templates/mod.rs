@@ -1,0 +1,8 @@
+//! Prompts that are Jinja or Handlebars templates.
+
+mod branches;
+mod cuts;
+mod faults;
+mod includes;
+mod support;
+mod values;
