@@ -5,6 +5,8 @@ use std::ops::{Deref, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use promptfold::private::skills::decode;
+
 use crate::limits;
 
 /// A text file, decoded and with LF line ends.
@@ -43,15 +45,7 @@ impl File {
     /// With the cause, if the bytes are too many or are not Unicode text.
     pub fn decode(path: &Path, bytes: &[u8]) -> Result<Arc<Self>, String> {
         check_size(bytes, limits::FILE_BYTES)?;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        if let Some(at) = text.find(|c| c == '\0' || (is_malformed && c == '\u{fffd}')) {
-            let line = text[..at].matches('\n').count() + 1;
-            return Err(format!(
-                "line {line} is not UTF-8 text; save the file with the UTF-8 encoding"
-            ));
-        }
-        let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-        Ok(Self::joined(path, text.replace(line_end, "\n"), Vec::new()))
+        Ok(Self::joined(path, decode(bytes)?, Vec::new()))
     }
 
     pub(crate) fn joined(path: &Path, text: String, pieces: Vec<Piece>) -> Arc<Self> {

@@ -1,6 +1,6 @@
 //! Files as people save them.
 
-use crate::support::{MANIFEST, SOURCE, assert_has, lines_of, load, load_files, standard};
+use crate::support::{MANIFEST, SOURCE, assert_has, compile, lines_of, load, load_files, standard};
 
 const ROUTER: &str = "[router]\nexamples = 'e.tsv'";
 const EXAMPLES: &str =
@@ -209,5 +209,15 @@ fn a_bad_line_of_examples_is_named() {
             "e.tsv:3:1",
             "did you mean `music`",
         ],
+    );
+}
+
+#[test]
+fn a_stray_carriage_return_in_front_matter_costs_a_guide_no_line() {
+    let file = "---\nnote: a\r  b\n---\nFirst.\nSecond.\n";
+    let compiled = compile("Top.", "[guides.a]\nfile = 'a.md'", &[("a.md", file)]);
+    assert_eq!(
+        compiled.prompt().guides().next().unwrap().text,
+        "First.\nSecond."
     );
 }

@@ -29,7 +29,8 @@ impl Document {
     /// Takes UTF-8, or UTF-16 with a byte-order mark. An error is a cause, without the file's name.
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let text = decode(bytes)?;
-        let head_lines = front_matter_lines(&text);
+        let text = text.trim_start_matches('\u{FEFF}');
+        let head_lines = front_matter_lines(text);
         let head: Vec<&str> = text.split_inclusive('\n').take(head_lines).collect();
         let head_bytes = head.iter().map(|line| line.len()).sum();
         if head_bytes > FRONT_MATTER_BYTES {
@@ -66,7 +67,8 @@ impl Document {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, String> {
+/// UTF-8, or UTF-16 with a byte-order mark, as text with LF line ends. An error is a cause.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     if let Some(at) = text.find(|c| c == '\0' || (is_malformed && c == '\u{FFFD}')) {
         let line = text[..at].matches('\n').count() + 1;
@@ -74,10 +76,9 @@ fn decode(bytes: &[u8]) -> Result<String, String> {
             "line {line} is not UTF-8 text; save the file with the UTF-8 encoding"
         ));
     }
-    Ok(text
-        .trim_start_matches('\u{FEFF}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    // A CR alone ends a line only in a file that has no LF.
+    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+    Ok(text.replace(line_end, "\n"))
 }
 
 fn is_set(fields: &Fields, key: &str) -> Result<bool, String> {

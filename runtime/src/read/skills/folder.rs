@@ -11,11 +11,11 @@ use super::tree::FileTree;
 /// Folders between the one that is searched and a skill's.
 pub const DEPTH: usize = 16;
 /// Skills under one folder.
-pub const SKILLS: usize = 10_000;
+const SKILLS: usize = 10_000;
 /// Bytes in all their `SKILL.md` files.
-pub const TOTAL_BYTES: usize = 128 << 20;
+const TOTAL_BYTES: usize = 128 << 20;
 /// Files and folders that one search looks at.
-pub const ENTRIES: usize = 200_000;
+const ENTRIES: usize = 200_000;
 
 /// Tools keep other people's files in these.
 const SKIPPED: [&str; 2] = [".git", "node_modules"];

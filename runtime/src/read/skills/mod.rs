@@ -6,7 +6,7 @@ mod front_matter;
 mod tree;
 mod yaml;
 
-pub use document::{Document, FILE_BYTES, Skill};
-pub use folder::{DEPTH, ENTRIES, FoundSkill, Problem, SKILLS, SkillFolder, TOTAL_BYTES};
+pub use document::{Document, FILE_BYTES, Skill, decode};
+pub use folder::{DEPTH, FoundSkill, Problem, SkillFolder};
 pub use front_matter::front_matter_lines;
 pub use tree::{Disk, FileTree};
