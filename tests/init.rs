@@ -345,3 +345,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_value_in_a_title_gives_no_word_to_a_summary_or_a_keyword() {
+    let folder = folder_with(
+        "Top.\n## {{ tool }} safety\nAsk.\n{% for it in all %}\n### {{ it.name }}\nRun.\n{% endfor %}\n## End\nBye.",
+    );
+    let (_, draft, _) = run(&folder, &["init", "prompt.md", "--all"]);
+    assert!(
+        draft.contains("summary = \"safety\"\n") && draft.contains("keywords = [\"safety\"]"),
+        "{draft}"
+    );
+}

@@ -20,15 +20,17 @@ impl Compiled {
         &self.ir.source.outline
     }
 
-    /// Whether `from` and `to` can cut these lines, and whether `to_end` would end with them.
+    /// Whether `from` and `to` can cut these lines, which in a template must hold whole blocks.
     #[doc(hidden)]
-    pub fn can_cut(&self, lines: &Range<usize>) -> [bool; 2] {
-        match self.ir.template.as_ref().map(|it| &it.scopes) {
-            Some(scopes) => [
-                scopes.halved(lines).is_none(),
-                scopes.end(lines.start) <= lines.end,
-            ],
-            None => [true, lines.end == self.source().line_count()],
-        }
+    pub fn can_cut(&self, lines: &Range<usize>) -> bool {
+        let template = self.ir.template.as_ref();
+        template.is_none_or(|it| it.scopes.halved(lines).is_none())
+    }
+
+    /// Whether the prompt is a template in which `to_end` would stop at the end of these lines.
+    #[doc(hidden)]
+    pub fn ends_branch(&self, lines: &Range<usize>) -> bool {
+        let template = self.ir.template.as_ref();
+        template.is_some_and(|it| it.scopes.end(lines.start) <= lines.end)
     }
 }

@@ -24,34 +24,34 @@ pub enum Line {
 }
 
 pub fn find(outline: &Outline, template: Option<&Compiled>, lines: Range<usize>) -> Option<Anchor> {
-    let [is_whole, ends_scope] = template.map_or([true, false], |it| it.can_cut(&lines));
+    let can_cut = |lines| template.is_none_or(|it| it.can_cut(&lines));
+    if let Some(path) = outline.heading_path(&lines) {
+        return Some(Anchor::Heading(path));
+    } else if let Some(name) = outline.tag_name(&lines).filter(|_| can_cut(lines.clone())) {
+        return Some(Anchor::Tag(name));
+    }
     // A template's anchors are looked for in the text that has its statements.
     let file = template.map_or(outline.file(), Compiled::source);
-    (outline.heading_path(&lines).map(Anchor::Heading))
-        .or_else(|| {
-            outline
-                .tag_name(&lines)
-                .filter(|_| is_whole)
-                .map(Anchor::Tag)
-        })
-        .or_else(|| match template {
-            None => between(file, lines),
-            Some(_) if ends_scope => Some(Anchor::Between(unique(file, lines.start)?, None)),
-            Some(template) => {
-                let next = (lines.end..file.line_count()).find(|&line| !file.is_blank(line));
-                let is_whole = template.can_cut(&(lines.start..next.unwrap_or(lines.end)))[0];
-                between(file, lines).filter(|_| is_whole)
-            }
-        })
+    if template.is_some_and(|it| it.ends_branch(&lines)) {
+        return Some(Anchor::Between(unique(file, lines.start)?, None));
+    }
+    let end = next_text(file, lines.end).unwrap_or(lines.end);
+    can_cut(lines.start..end).then(|| between(file, lines))?
+}
+
+fn next_text(file: &File, from: usize) -> Option<usize> {
+    (from..file.line_count()).find(|&line| !file.is_blank(line))
 }
 
 fn between(file: &File, lines: Range<usize>) -> Option<Anchor> {
-    let next_text = |from| (from..file.line_count()).find(|&line| !file.is_blank(line));
-    let to = match next_text(lines.end) {
+    let to = match next_text(file, lines.end) {
         Some(line) => Some(unique(file, line)?),
         None => None,
     };
-    Some(Anchor::Between(unique(file, next_text(lines.start)?)?, to))
+    Some(Anchor::Between(
+        unique(file, next_text(file, lines.start)?)?,
+        to,
+    ))
 }
 
 /// Text that starts on this line and occurs once: the line, else with the lines after it.

@@ -146,10 +146,7 @@ fn offers(
             anchor: anchor.with_context(too_alike)?,
             name: names.unique(&labels::name(section)),
             title: section.title.clone(),
-            summary: match template {
-                Some(_) => engine::without_values(&labels::summary(tree, id)),
-                None => labels::summary(tree, id),
-            },
+            summary: labels::summary(tree, id),
             tokens: tokens(id),
             subsections: tree
                 .descendants(id)

@@ -21,10 +21,3 @@ pub fn recognise(file: &File) -> Option<&'static str> {
     };
     by_extension.or_else(|| statements(file).into_iter().find_map(engine))
 }
-
-/// A title or a summary with `…` for each value, as no engine renders the index.
-pub fn without_values(text: &str) -> String {
-    pattern(r"\{\{.*?(?:\}\}+|$)")
-        .replace_all(text, "…")
-        .into_owned()
-}

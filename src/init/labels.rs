@@ -1,11 +1,13 @@
 //! A guide's name, summary and keywords, from its titles.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use promptfold::private::stem;
 use promptfold_build::drafting::{
-    Section, Style, TITLE_CHARS, first_chars, is_unspaced, plain, subject_words, variant,
+    Section, Style, TITLE_CHARS, first_chars, is_unspaced, pattern, plain, subject_words, variant,
 };
+use regex::Regex;
 
 use super::sections::Tree;
 
@@ -32,16 +34,18 @@ impl Names {
     }
 }
 
-/// The title without a remark in parentheses.
-pub fn short_title(section: &Section) -> &str {
-    let title = first_chars(&section.title, TITLE_CHARS);
-    (title.split(['(', '（']).next().filter(|it| !it.is_empty())).unwrap_or(title)
+/// The title without a remark in parentheses. Each `{{ value }}` is `…`, as no engine renders the index.
+pub fn short_title(section: &Section) -> String {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\{\{.*?(?:\}\}+|$)"));
+    let title = VALUE.replace_all(first_chars(&section.title, TITLE_CHARS), "…");
+    let start = title.split(['(', '（']).next().filter(|it| !it.is_empty());
+    start.unwrap_or(&title).to_owned()
 }
 
 pub fn name(section: &Section) -> String {
-    let mut words = subject_words(short_title(section));
+    let mut words = subject_words(&short_title(section));
     if words.is_empty() {
-        let title = plain(short_title(section));
+        let title = plain(&short_title(section));
         words = title.split_whitespace().map(str::to_owned).collect();
     }
     words.truncate(NAME_WORDS);
@@ -72,8 +76,8 @@ pub fn summary(tree: &Tree, id: usize) -> String {
 
 /// A title without its ornaments. `PULL_REQUESTS` gives "Pull requests".
 fn readable(section: &Section) -> String {
-    let title =
-        short_title(section).trim_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
+    let title = short_title(section);
+    let title = title.trim_matches(|c: char| !c.is_alphanumeric() && !"+#".contains(c));
     if !section.is_tag() && section.style != Style::Capitals {
         return title.to_owned();
     }
@@ -84,7 +88,7 @@ fn readable(section: &Section) -> String {
 
 /// For each title, the words that it alone has. A keyword always selects, so only a title of one
 /// or two words gives any, and two in a row count as one phrase.
-pub fn keywords(titles: &[&str]) -> Vec<Vec<String>> {
+pub fn keywords(titles: &[String]) -> Vec<Vec<String>> {
     let words: Vec<Vec<String>> = titles.iter().map(|title| subject_words(title)).collect();
     let mut users = HashMap::<_, HashSet<usize>>::new();
     for (place, word) in
