@@ -196,33 +196,33 @@ fn write_costs(compiled: &Compiled, out: &mut Out) -> io::Result<()> {
             carries,
         ]);
     }
-    match checks.is_empty() {
-        true => Ok(()),
-        false => writeln!(out, "{table}"),
+    table.write_unless_empty(out)
+}
+
+/// The titles, includes and values of each guide that has any.
+fn write_coverage(compiled: &Compiled, out: &mut Out) -> io::Result<()> {
+    let (titles, coverage) = (titles(compiled), coverage(compiled));
+    let mut table = Table::new(["guide", "covers"]);
+    for guide in compiled.prompt().guides() {
+        let mut covers = Vec::from_iter(titles.get(guide.name).map(|titles| titles.join(" | ")));
+        if let Some(it) = coverage.get(guide.name) {
+            let lists = [
+                ("includes", it.includes.join(", ")),
+                ("values", it.values.join(", ")),
+            ];
+            let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
+            covers.extend(lists.map(|(what, list)| format!("{what}: {list}")));
+        }
+        for (number, covered) in covers.iter().enumerate() {
+            table.row([if number == 0 { guide.name } else { "" }, covered]);
+        }
     }
+    table.write_unless_empty(out)
 }
 
 fn write_text(compiled: &Compiled, is_extended: bool, out: &mut Out) -> io::Result<()> {
     writeln!(out, "{}", parts_table(compiled))?;
-    let (titles, mut table) = (titles(compiled), Table::new(["guide", "covers"]));
-    let coverage = coverage(compiled);
-    for part in compiled.sizes().iter().filter(|part| part.kind.is_guide()) {
-        let mut covers = Vec::from_iter(titles.get(&*part.name).map(|titles| titles.join(" | ")));
-        if let Some(it) = coverage.get(&*part.name) {
-            covers.extend(
-                (!it.includes.is_empty()).then(|| format!("includes: {}", it.includes.join(", "))),
-            );
-            covers.extend(
-                (!it.values.is_empty()).then(|| format!("values: {}", it.values.join(", "))),
-            );
-        }
-        for (number, covered) in covers.iter().enumerate() {
-            table.row([if number == 0 { &part.name } else { "" }, covered]);
-        }
-    }
-    if !titles.is_empty() || !coverage.is_empty() {
-        writeln!(out, "{table}")?;
-    }
+    write_coverage(compiled, out)?;
     write_costs(compiled, out)?;
     for variable in compiled.early_variables() {
         writeln!(

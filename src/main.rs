@@ -16,6 +16,7 @@ mod replay;
 mod report;
 mod revision;
 mod route;
+mod sample;
 mod search;
 mod subject;
 mod words;

@@ -128,6 +128,14 @@ impl Table {
                 .collect(),
         );
     }
+
+    /// With a blank line after it.
+    pub fn write_unless_empty(&self, out: &mut Out) -> io::Result<()> {
+        match self.rows.len() {
+            1 => Ok(()),
+            _ => writeln!(out, "{self}"),
+        }
+    }
 }
 
 impl std::fmt::Display for Table {

@@ -169,7 +169,7 @@ fn as_json(rendered: &Rendered) -> Value {
 fn account(rendered: &Rendered) -> String {
     let mut table = Table::new(["part", ">tokens", "", "why"]);
     for part in rendered.parts() {
-        let fate = match part.kind() {
+        let status = match part.kind() {
             _ if !part.kept() => "dropped",
             Kind::Mention => "mentioned",
             Kind::Tool => "new tool",
@@ -178,7 +178,7 @@ fn account(rendered: &Rendered) -> String {
         table.row([
             part.name(),
             &part.tokens().to_string(),
-            fate,
+            status,
             &reason(&part),
         ]);
     }

@@ -1,24 +1,17 @@
 //! The prompt that a command works on: the one that `-m` names or the embedded sample, with what
 //! the other options add to it.
 
-use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use anyhow::anyhow;
-use include_dir::{Dir, include_dir};
 use promptfold::private::skills::FileTree;
 use promptfold::{Encoder, Error, Extension, Origin, Prompt};
 use promptfold_build::{Compiled, Faults, File, printable};
 use serde_json::Value;
 
 use crate::arguments::{pair, wrong_usage};
-use crate::output;
-
-mod sample {
-    promptfold::include_prompt!("assistant");
-}
+use crate::{output, sample};
 
 #[derive(clap::Args)]
 #[group(id = "subject")]
@@ -122,10 +115,7 @@ impl<'a> Subject<'a> {
         }
         for (path, today) in self.args.context.iter().zip(&self.context) {
             let earlier = match version(path) {
-                Version::In(tree, path) => {
-                    let bytes = tree.read(&path, usize::MAX).unwrap_or_default();
-                    read_context(&path, File::decode(&path, &bytes)).ok()
-                }
+                Version::In(tree, path) => read_context(&path, read_in(tree, &path)).ok(),
                 _ => None,
             };
             extension = extension.context(earlier.as_ref().unwrap_or(today));
@@ -140,8 +130,7 @@ impl<'a> Subject<'a> {
         for ((name, today), (_, path)) in self.tools.iter().zip(&self.args.tools) {
             extension = match version(Path::new(path)) {
                 Version::In(tree, path) => {
-                    let bytes = tree.read(&path, usize::MAX).unwrap_or_default();
-                    let file = File::decode(&path, &bytes);
+                    let file = read_in(tree, &path);
                     extension.tools(name, file.as_ref().map_or("", |file| file.text()))
                 }
                 Version::Absent => extension,
@@ -221,7 +210,7 @@ impl<'a> Subject<'a> {
     fn load(&self) -> Result<Compiled, Faults> {
         match &self.args.manifest {
             Some(path) => Compiled::load(path),
-            None => Compiled::load_from("assistant.toml", &Sample),
+            None => Compiled::load_from("assistant.toml", &sample::Files),
         }
     }
 
@@ -288,6 +277,10 @@ impl<'a> Subject<'a> {
     }
 }
 
+fn read_in(tree: &dyn FileTree, path: &Path) -> Result<Arc<File>, String> {
+    File::decode(path, &tree.read(path, usize::MAX).unwrap_or_default())
+}
+
 fn read_context(path: &Path, file: Result<Arc<File>, String>) -> anyhow::Result<Value> {
     let values = file.and_then(|file| {
         serde_json::from_str(file.text()).map_err(|error| format!("it is not valid JSON: {error}"))
@@ -311,34 +304,4 @@ fn open_encoder(_: &Path) -> anyhow::Result<Arc<dyn Encoder>> {
     Err(anyhow!(
         "`--encoder` needs a promptfold that was built with `--features encoder`"
     ))
-}
-
-/// The sample's files.
-struct Sample;
-
-static SAMPLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/prompts");
-
-impl FileTree for Sample {
-    fn list(&self, path: &Path, _: usize) -> io::Result<Option<Vec<OsString>>> {
-        let folder = SAMPLE
-            .get_entry(path)
-            .ok_or(io::ErrorKind::NotFound)?
-            .as_dir();
-        let names = |folder: &Dir| {
-            folder
-                .entries()
-                .iter()
-                .filter_map(|entry| Some(entry.path().file_name()?.into()))
-                .collect()
-        };
-        Ok(folder.map(names))
-    }
-
-    fn read(&self, file: &Path, _: usize) -> io::Result<Vec<u8>> {
-        Ok(SAMPLE
-            .get_file(file)
-            .ok_or(io::ErrorKind::NotFound)?
-            .contents()
-            .into())
-    }
 }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::fmt::Display;
 
+use promptfold_build::drafting::first_chars;
+
 /// A list in a sentence names this many, and counts the rest.
 const MOST_NAMES: usize = 4;
 /// An error lists this many names, and past that only the nearest.
@@ -72,10 +74,8 @@ pub fn unknown_name(kind: &str, name: &str, known: &[&str]) -> String {
 
 /// The start of a text, with an ellipsis if there is more.
 pub fn shortened(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
+    let start = first_chars(text, chars);
+    [start, if start == text { "" } else { "…" }].concat()
 }
 
 /// Keeps the `most` rows with the largest keys, in their order, and gives the others beside them.

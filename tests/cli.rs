@@ -416,6 +416,7 @@ fn a_template_takes_a_context_or_says_what_it_did_without_one() {
         ("i.md", "Pull {{ git }}."),
         ("c.json", "\u{feff}{\"user\": \"Ann\", \"git\": \"main\"}"),
         ("list.json", "[]"),
+        ("no_git.json", "{\"user\": \"Ann\"}"),
     ]);
     let rendered = project.run("render -m t.toml --context c.json --guide git");
     assert_eq!(rendered.stdout, "Help Ann.\n\n## Git\nPull main.");
@@ -443,6 +444,14 @@ fn a_template_takes_a_context_or_says_what_it_did_without_one() {
         [&json!(["i.md"]), &json!(["git"])]
     );
     assert!(written.stderr.contains("as written"));
+    let covers = |context| {
+        project
+            .run(&format!("check -m t.toml --context {context}"))
+            .stdout
+    };
+    assert!(
+        covers("c.json").contains("includes: i.md") && !covers("no_git.json").contains("covers")
+    );
     assert_eq!(
         project
             .run("check -m t.toml --json --context c.json")

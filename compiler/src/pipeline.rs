@@ -79,6 +79,7 @@ fn compile(mut files: Files) -> Result<Compiled, Faults> {
 
 fn in_parallel<A: Send, B>(first: impl Fn() -> A + Sync, second: impl FnOnce() -> B) -> (A, B) {
     std::thread::scope(|scope| {
+        // Without a thread, `first` runs here afterwards.
         let thread = std::thread::Builder::new().spawn_scoped(scope, &first);
         let second = second();
         let joined = thread.ok().and_then(|thread| thread.join().ok());

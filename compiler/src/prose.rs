@@ -44,10 +44,10 @@ fn any_of(entries: &str) -> Regex {
     pattern(&[&[words.as_str()], chinese.as_slice()].concat().join("|"))
 }
 
-/// Folded, with one space for each run of punctuation.
+/// Normalised, with one space for each run of punctuation.
 pub fn plain(text: &str) -> String {
-    let folded = normalize(text);
-    let words = folded.split(|c: char| !c.is_alphanumeric());
+    let normalized = normalize(text);
+    let words = normalized.split(|c: char| !c.is_alphanumeric());
     words
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()

@@ -10,8 +10,8 @@ use crate::ir::{Example, Ir};
 pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     let mut by_query = BTreeMap::<String, Vec<&Example>>::new();
     for example in &ir.examples {
-        let folded = normalize(&example.query);
-        let query = folded.trim_end_matches([' ', '.', '!', '?', '。']);
+        let normalized = normalize(&example.query);
+        let query = normalized.trim_end_matches([' ', '.', '!', '?', '。']);
         let same = by_query.entry(query.to_owned()).or_default();
         if same.iter().all(|other| other.intent != example.intent) {
             same.push(example);

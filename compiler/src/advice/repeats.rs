@@ -63,9 +63,9 @@ pub(super) fn find(ir: &Ir, report: &mut Reporter) {
     let mut passages = BTreeMap::<_, Vec<_>>::new();
     for (original, copy) in words.repeats() {
         let (part, span) = place(&original);
-        // Manual guides are alternatives, such as one for each system.
         let (other, other_span) = place(&copy);
-        // So are a template's branches, and a file that it includes twice is written once.
+        // Alternatives are never sent together: manual guides, such as one for each system, and a
+        // template's branches. A file that is included twice was written only once.
         let is_in_source = |part: &Part| Arc::ptr_eq(&part.body.file, &ir.source.file);
         let template = (ir.template.as_ref()).filter(|_| is_in_source(part) && is_in_source(other));
         let is_one =

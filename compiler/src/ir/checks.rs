@@ -57,13 +57,21 @@ pub(crate) struct Expect {
 }
 
 impl Check {
+    /// None for a single request.
+    pub fn turns(&self) -> &[Turn] {
+        match &self.request {
+            Request::Single(_) => &[],
+            Request::Turns(turns) => turns,
+        }
+    }
+
     /// Whether it expects anything of the text, beyond which guides are in it.
     pub fn reads_text(&self) -> bool {
-        let turns = match &self.request {
-            Request::Single(_) => &[][..],
-            Request::Turns(turns) => turns,
-        };
-        let mut expected = turns.iter().map(|turn| &turn.expect).chain([&self.expect]);
+        let mut expected = self
+            .turns()
+            .iter()
+            .map(|turn| &turn.expect)
+            .chain([&self.expect]);
         expected
             .any(|it| !it.contains.is_empty() || !it.lacks.is_empty() || it.max_tokens.is_some())
     }

@@ -1,4 +1,4 @@
-//! Finds the lines that an anchor names in a file, or says why it names none or several.
+//! Finds the lines that an anchor names in a file.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -6,15 +6,13 @@ use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
 
-use crate::diagnostic::{Diagnostic, Reporter, quoted, suggest};
+use super::misses::{MOST_MATCHES, Misses};
+use crate::diagnostic::{Reporter, quoted};
 use crate::file::{At, File, Text};
 use crate::input::manifest::{Anchor, Regex, TextOr};
 use crate::limits;
-use crate::outline::{Cause, Doubt, Outline, Section};
+use crate::outline::{Outline, Section};
 use crate::template::Scopes;
-
-/// More matches than this are not listed, so they need not be found.
-const MOST_MATCHES: usize = 100;
 
 type Span = Range<usize>;
 type Lines = Range<usize>;
@@ -24,6 +22,7 @@ pub(super) struct Anchors<'a> {
     pub outline: &'a Outline,
     /// Those of a template.
     pub scopes: Option<&'a Scopes>,
+    pub misses: Misses<'a>,
     /// Where each `from` and `to` substring occurs.
     substrings: HashMap<String, Vec<Span>>,
     headings: HashMap<&'a str, Vec<&'a Section>>,
@@ -55,7 +54,17 @@ impl<'a> Anchors<'a> {
         for (id, tag) in outline.tags.iter().enumerate().filter(|it| it.1.is_alone) {
             tags.entry(&*tag.name).or_default().push(id);
         }
+        let taken = places
+            .iter()
+            .flatten()
+            .map(|it| file.line_of(it.start))
+            .collect();
         Self {
+            misses: Misses {
+                file,
+                outline,
+                taken,
+            },
             file,
             outline,
             scopes,
@@ -184,9 +193,11 @@ impl<'a> Anchors<'a> {
                 lines.dedup();
                 return Some(lines);
             }
-            Ok([]) => self.missing_text(&end.span, &what, text, report),
-            Ok(places) => (self.duplicate(&end.span, &what, places.iter().cloned(), report))
-                .help("lengthen the anchor until it occurs once, or reword the other place"),
+            Ok([]) => self.misses.missing_text(&end.span, &what, text, report),
+            Ok(places) => (self
+                .misses
+                .duplicate(&end.span, &what, places.iter().cloned(), report))
+            .help("lengthen the anchor until it occurs once, or reword the other place"),
             Err(cause) => report.error(&end.span, format!("this regex is not valid: {cause}")),
         };
         None
@@ -230,13 +241,15 @@ impl<'a> Anchors<'a> {
         let what = format!("the heading {} of {owner}", quoted(&titles.join(" > ")));
         match direct.unwrap_or_else(|| under(true)).as_slice() {
             found if is_one(found) => match found.iter().find_map(|it| self.outline.doubt(it)) {
-                Some(doubt) => self.unclear_end(&path.span, owner, doubt, report),
+                Some(doubt) => self.misses.unclear_end(&path.span, owner, doubt, report),
                 None => return Some(found.iter().map(|it| it.lines.clone()).collect()),
             },
-            [] => self.missing_heading(&path.span, &what, title, report),
+            [] => self
+                .misses
+                .missing_heading(&path.span, &what, title, report),
             found => {
                 let places = found.iter().map(|it| self.file.line_span(it.lines.start));
-                (self.duplicate(&path.span, &what, places, report))
+                (self.misses.duplicate(&path.span, &what, places, report))
                     .help("name its parent too, as in `heading = [\"Parent\", \"Title\"]`, or use `from` and `to`")
             }
         };
@@ -261,139 +274,17 @@ impl<'a> Anchors<'a> {
             {
                 return Some(blocks.collect());
             }
-            ([], _) => (self.missing_text(&name.span, &what, &tag, report)).help(alone),
+            ([], _) => (self.misses.missing_text(&name.span, &what, &tag, report)).help(alone),
             ([open], [] | [_]) => (report.error(&name.span, format!("{what} is never closed")))
                 .at_line(self.file, open.line, "it opens here")
                 .help(alone),
             (opening, closing) => {
                 let repeated = if opening.len() > 1 { opening } else { closing };
                 let places = repeated.iter().map(|tag| self.file.line_span(tag.line));
-                (self.duplicate(&name.span, &what, places, report))
+                (self.misses.duplicate(&name.span, &what, places, report))
                     .help("rename one of them, or use `from` and `to`")
             }
         };
         None
-    }
-
-    /// Reports a section that a reader would end earlier, at the line to mend.
-    fn unclear_end<'r>(
-        &self,
-        span: &Span,
-        owner: &str,
-        doubt: &Doubt,
-        report: &'r mut Reporter,
-    ) -> &'r mut Diagnostic {
-        let (at, problem, help) = match doubt.cause {
-            Cause::Heading => (
-                doubt.line,
-                "this line reads as a heading, but Markdown takes it for text",
-                "start its line with `#` signs and one plain space",
-            ),
-            Cause::Fence { start, .. } => (
-                start,
-                "this code fence does not seem to close where it should",
-                "close each fence on a line of its own, and use a longer one around a sample that has fences",
-            ),
-            Cause::Unopened => (
-                doubt.line,
-                "this tag closes a block that was never opened",
-                "correct its name, or open it",
-            ),
-            Cause::Unclosed { start } => (start, "this tag is never closed", "close it"),
-        };
-        let manifest = Arc::clone(&report.manifest);
-        let fault = report.fault(format!(
-            "{problem}, so {owner} may take rules that are not its own"
-        ));
-        fault.at_line(self.file, at, "");
-        if at != doubt.line {
-            fault.at_line(self.file, doubt.line, "a reader would end the section here");
-        }
-        if let Cause::Fence { flaw, .. } = doubt.cause
-            && flaw != at
-        {
-            fault.at_line(self.file, flaw, "this marker has no partner");
-        }
-        (fault.at(&manifest, span.clone(), "the anchor")).help(format!(
-            "{help}; if the text is as it should be, cut with `from` and `to`"
-        ))
-    }
-
-    fn duplicate<'r>(
-        &self,
-        span: &Span,
-        what: &str,
-        places: impl ExactSizeIterator<Item = Span>,
-        report: &'r mut Reporter,
-    ) -> &'r mut Diagnostic {
-        let message = match places.len() {
-            MOST_MATCHES.. => format!("{what} is a duplicate: it occurs many times"),
-            count => format!("{what} is a duplicate: it occurs {count} times"),
-        };
-        places.fold(report.error(span, message), |fault, place| {
-            fault.at(self.file, place, "it occurs here")
-        })
-    }
-
-    fn missing<'r>(&self, span: &Span, what: &str, report: &'r mut Reporter) -> &'r mut Diagnostic {
-        let message = format!("{what} is missing from {}", self.file.path().display());
-        (report.error(span, message))
-            .help("if the prompt was reworded, copy the new text into the manifest")
-    }
-
-    /// Reports text that is not there, with the lines that look most like it.
-    pub fn missing_text<'r>(
-        &self,
-        span: &Span,
-        what: &str,
-        text: &str,
-        report: &'r mut Reporter,
-    ) -> &'r mut Diagnostic {
-        let (file, mut lines) = (self.file, Vec::new());
-        if report.wants_hints() {
-            // A line that another anchor has found is not the one that was reworded.
-            let places = self.substrings.values().flatten();
-            let taken: BTreeSet<usize> = places.map(|place| file.line_of(place.start)).collect();
-            lines = suggest::nearest_lines(file, text, |line| taken.contains(&line));
-            if lines.is_empty() {
-                lines = suggest::nearest_lines(file, text, |_| false);
-            }
-        }
-        let fault = self.missing(span, what, report);
-        lines.into_iter().fold(fault, |fault, line| {
-            fault.at_line(file, line, suggest::nearness("text", file.line(line), text))
-        })
-    }
-
-    fn missing_heading<'r>(
-        &self,
-        span: &Span,
-        what: &str,
-        title: &str,
-        report: &'r mut Reporter,
-    ) -> &'r mut Diagnostic {
-        if !report.wants_hints() {
-            return self.missing(span, what, report);
-        }
-        let reads_as_title = |line: &usize| {
-            let text = self.file.line(*line).trim();
-            text.starts_with('#') && text.trim_matches(['#', ' ']) == title
-        };
-        if !self.headings.contains_key(title)
-            && let Some(line) = (0..self.file.line_count()).find(reads_as_title)
-        {
-            return (self.missing(span, what, report))
-                .at_line(self.file, line, "this is not a heading")
-                .help("a heading has a space after its `#`, and stands outside code fences, comments, front matter, lists and quotes");
-        }
-        // A renamed heading often keeps the old title within it.
-        let score = |it: &str| suggest::similarity(title, it) + f64::from(it.contains(title)) / 2.0;
-        let headings = self.outline.headings.iter().rev();
-        let scored = headings.map(|heading| (score(&heading.written), heading));
-        let Some((_, nearest)) = scored.max_by(|a, b| a.0.total_cmp(&b.0)) else {
-            return self.missing_text(span, what, title, report);
-        };
-        let label = suggest::nearness("heading", &nearest.written, title);
-        (self.missing(span, what, report)).at_line(self.file, nearest.lines.start, label)
     }
 }

@@ -99,7 +99,7 @@ fn lines_with(anchors: &Anchors, text: &Text, report: &mut Reporter) -> Vec<usiz
     }
     if lines.is_empty() {
         let what = format!("the `keep` text {}", quoted(text));
-        let fault = anchors.missing_text(&text.span, &what, text, report);
+        let fault = anchors.misses.missing_text(&text.span, &what, text, report);
         fault.help("if the rule was reworded, copy the new text into `keep`");
     }
     lines

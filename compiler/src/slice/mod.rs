@@ -4,6 +4,7 @@ mod anchors;
 mod excerpt;
 mod keep;
 mod lead_ins;
+mod misses;
 mod owner;
 
 use std::collections::HashMap;

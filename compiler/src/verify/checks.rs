@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::play::{CheckRequest, Setup};
 use crate::diagnostic::{Reporter, quoted};
 use crate::file::Text;
-use crate::ir::{self, Check, Expect, Ir, Step};
+use crate::ir::{Check, Expect, Ir, Step};
 
 /// What a check's request gave. For several turns, all that the conversation sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -108,10 +108,7 @@ pub(super) fn run(
     check: &Check,
     report: &mut Reporter,
 ) -> Option<CheckOutcome> {
-    let turns = match &check.request {
-        ir::Request::Single(_) => &[][..],
-        ir::Request::Turns(turns) => turns,
-    };
+    let turns = check.turns();
     let setup = Setup {
         vars: &check.vars,
         with: &check.with,

@@ -44,8 +44,8 @@ pub fn syntax_error(text: &str) -> Option<(Option<usize>, String)> {
 pub fn render(job: &mut Job, values: &Value) -> Result<String, Error> {
     let template = job.template;
     let hosts = job.engine.and_then(|it| it.downcast_ref::<Environment>());
-    let unused = || hosts.map_or_else(|| environment(template.engine), Environment::clone);
-    let mut environment: Environment = unused();
+    let fresh = || hosts.map_or_else(|| environment(template.engine), Environment::clone);
+    let mut environment: Environment = fresh();
     if !has_usual_delimiters(environment.syntax()) {
         let message =
             "the build reads only Jinja's usual delimiters, so the host cannot change them";
@@ -55,6 +55,7 @@ pub fn render(job: &mut Job, values: &Value) -> Result<String, Error> {
         let added = environment.add_template_owned(&*file.name, marked(job, file));
         added.map_err(|error| job.fault(error.name(), error.line(), describe(&error)))?;
     }
+    // Each error that can be worked around changes the engine once, and the rendering starts again.
     loop {
         let source = environment.get_template(&template.files[0].name);
         let error = match source.and_then(|source| source.render(values)) {
@@ -68,7 +69,7 @@ pub fn render(job: &mut Job, values: &Value) -> Result<String, Error> {
             && behavior == UndefinedBehavior::SemiStrict
             && is_in_test(&environment, error)
         {
-            allow_tests(&mut environment, unused());
+            allow_tests(&mut environment, fresh());
         } else if is_undefined && behavior != UndefinedBehavior::Chainable && job.has_stand_ins() {
             // The real filter may have given the value.
             environment.set_undefined_behavior(UndefinedBehavior::Chainable);
@@ -166,10 +167,8 @@ fn around(environment: &Environment, error: &minijinja::Error) -> Option<(String
 fn is_in_test(environment: &Environment, error: &minijinja::Error) -> bool {
     let in_test = || {
         let (tag, failed) = around(environment, error)?;
-        let words = tag.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
-        let keyword = words
-            .into_iter()
-            .find(|word| ["if", "elif", "for", "else"].contains(word));
+        let mut words = tag.rsplit(|c: char| !c.is_alphanumeric() && c != '_');
+        let keyword = words.find(|word| ["if", "elif", "for", "else"].contains(word));
         let compares = ["==", "!=", " in "].iter().any(|it| failed.contains(it));
         Some(compares || keyword.is_some_and(|keyword| keyword != "else"))
     };

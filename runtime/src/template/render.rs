@@ -115,20 +115,16 @@ fn apply(
         marks_captured: false,
         stand_ins: is_preview.then(Vec::new),
     };
-    let damaged = |job: &Job| {
-        job.fault(
-            None,
-            None,
-            "a filter or a helper has rendered a part of the template by itself, and changed it"
-                .into(),
-        )
-    };
+    const DAMAGED: &str =
+        "a filter or a helper has rendered a part of the template by itself, and changed it";
+    let damaged = |job: &Job| job.fault(None, None, DAMAGED.into());
     let mut marked = render(context, &mut job)?.ok_or_else(|| damaged(&job))?;
     let stand_ins = job.stand_ins.clone().unwrap_or_default();
     let place = template.files[0].path.to_string();
     problems.retain(|problem| problem.place != place);
     if captured(template).next().is_some() {
-        // That was the engine's own text. The other markers count only if they change none of it.
+        // The first rendering had no marker that the template could notice, so its text is right.
+        // The captured markers count only if a rendering with them gives the same text.
         (job.marks_captured, job.stand_ins) = (true, is_preview.then(Vec::new));
         match render(context, &mut job) {
             Ok(Some(finer)) if finer.text == marked.text && is_sound(&builder.catalog, &finer) => {

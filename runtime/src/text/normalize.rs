@@ -13,23 +13,16 @@ use super::compose::nfc;
 use super::fold::fold;
 use super::script::{COMMON_HAN_FIRST, COMMON_HAN_LAST};
 
-/// Returns the normal form of `text`, as `normalize_into` writes it.
+/// The text [tidied](tidy_into), in lower case, without accents or Arabic and Hebrew vowel marks, and
+/// in Simplified Chinese. A mark that makes another letter, as in kana and Indic scripts, stays.
 pub fn normalize(text: &str) -> String {
-    let mut out = String::new();
-    normalize_into(text, &mut out);
-    out
-}
-
-/// Replaces the contents of `out` with `text` [tidied](tidy_into), in lower case, without accents
-/// or Arabic and Hebrew vowel marks, and in Simplified Chinese. A mark that makes another letter,
-/// as in kana and Indic scripts, stays.
-pub fn normalize_into(text: &str, out: &mut String) {
     if is_tidy_ascii(text.as_bytes()) {
-        text.clone_into(out);
-        return out.make_ascii_lowercase();
+        return text.to_ascii_lowercase();
     }
-    let mut writer = Writer::new(out);
+    let mut out = String::new();
+    let mut writer = Writer::new(&mut out);
     for_each_tidy_char(text, |_, c| fold(c, |c| writer.push(c)));
+    out
 }
 
 /// Replaces the contents of `out` with `text` in NFKC, without invisible characters, and with plain

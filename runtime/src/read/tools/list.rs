@@ -11,7 +11,7 @@ use super::entry::{built_in, definition, has_schema};
 use super::json::{Json, Object, object_of};
 
 /// Bytes in one list.
-pub const LIST_BYTES: usize = 16 << 20;
+const LIST_BYTES: usize = 16 << 20;
 /// Tools in one list, counting those that cannot be read.
 pub const TOOLS: usize = 20_000;
 /// Arrays and objects around a tool. An array of JSON-RPC responses has four.

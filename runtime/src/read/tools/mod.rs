@@ -9,5 +9,5 @@ mod portable;
 
 pub use compact::NESTING;
 pub use definition::{Definition, Dialect, Problem};
-pub use list::{LIST_BYTES, TOOLS, ToolList};
+pub use list::{TOOLS, ToolList};
 pub use portable::{portable_names, refusal, refusals};
