@@ -63,7 +63,7 @@ pub struct EarlyVariable<'a> {
 pub struct Coverage<'a> {
     /// Its name.
     pub guide: &'a str,
-    /// The files that it includes, from the manifest's folder.
+    /// The included files that it has lines of, from the manifest's folder.
     pub includes: Vec<String>,
     /// The expressions that it prints, as written.
     pub values: Vec<&'a str>,
@@ -142,11 +142,7 @@ impl Compiled {
         {
             let (mut includes, mut values) = (BTreeSet::new(), BTreeSet::new());
             for visit in guide.body.spans().flat_map(|span| template.visits_in(span)) {
-                let caller = visit.caller.map(|id| &template.visits[id]);
-                let owner = |at| ir.source.owners[template.file.line_of(at)];
-                if caller.is_some_and(|it| {
-                    it.file != visit.file && owner(it.span.start) == Owner::Guide(guide.id)
-                }) {
+                if visit.file > 0 {
                     includes.insert(template.files[visit.file].path.clone());
                 }
                 if visit.kind == template::Kind::Value {

@@ -27,12 +27,15 @@ impl NewTitle<'_> {
 
 fn titles(compiled: &Compiled) -> Vec<NewTitle<'_>> {
     let owners = Ids::of(compiled).line_owners(compiled);
-    let titles = compiled.titles().map(|(line, title)| NewTitle {
-        title,
-        line: compiled.place(line).1,
-        file: compiled.place(line).0,
-        owner: owners[line].name.clone(),
-        owner_kind: owners[line].kind,
+    let titles = compiled.titles().map(|(number, title)| {
+        let ((file, line), owner) = (compiled.place(number), &owners[number]);
+        NewTitle {
+            title,
+            line,
+            file,
+            owner: owner.name.clone(),
+            owner_kind: owner.kind,
+        }
     });
     titles.collect()
 }

@@ -165,3 +165,17 @@ fn keep_tail_and_the_index_work_on_the_literal_text() {
         "{text}"
     );
 }
+
+#[test]
+fn a_guide_covers_each_include_that_it_has_lines_of() {
+    let files = [
+        ("git.md", "## Git\nNever force.\n{% include 'more.md' %}"),
+        ("more.md", "Pull."),
+    ];
+    let compiled = jinja(
+        "Top.\n{% include 'git.md' %}",
+        &format!("keep = ['Never']\n{GIT}"),
+        &files,
+    );
+    assert_eq!(compiled.coverage()[0].includes, ["git.md", "more.md"]);
+}
