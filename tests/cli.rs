@@ -258,6 +258,41 @@ fn replay_traces_and_bills_each_policy() {
 }
 
 #[test]
+fn replay_bills_the_cache_miss_of_a_growing_list_of_tools() {
+    let tool = |name, about| json!([{ "name": name, "description": about }]).to_string();
+    let turns = json!([
+        { "query": "merge the pull request", "tools": ["merge"] },
+        { "query": "zzz", "tools": ["dim"] },
+    ]);
+    let project = Project::new(&[
+        ("git.json", &tool("merge", "Merge a pull request")),
+        ("home.json", &tool("dim", "Dim the lamps")),
+        ("c.jsonl", &json!({ "turns": turns }).to_string()),
+    ]);
+    let command = "replay -m p.toml c.jsonl --json --cold --cache-min 0";
+    assert_eq!(project.run(command).json()["growing_tools"], Value::Null);
+    let report = project
+        .run(&format!(
+            "{command} --tools git=git.json --tools home=home.json"
+        ))
+        .json();
+    let [appended, growing] = ["append_only", "growing_tools"].map(|it| &report[it]);
+    assert_eq!(
+        (&appended["tool_coverage"], &appended["held_calls"]),
+        (&json!(0.5), &json!(1))
+    );
+    let written = |policy: &Value| policy["usage"]["written"].as_u64().unwrap();
+    // After the hold, both turns of history are written again.
+    assert!(written(growing) > written(appended) + 1000);
+    assert!(
+        report["verdict"]
+            .as_str()
+            .unwrap()
+            .contains("cannot be appended")
+    );
+}
+
+#[test]
 fn the_schema_and_completions_come_from_the_real_definitions() {
     let project = Project::new(&[]);
     let schema: Value = project.run("schema").stdout.parse().unwrap();

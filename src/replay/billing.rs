@@ -24,9 +24,6 @@ pub struct Provider {
     /// Take nothing as cached by other conversations
     #[arg(long)]
     cold: bool,
-    /// The provider takes new tools in a message. Otherwise their list grows, which empties the cache
-    #[arg(long)]
-    pub append_tools: bool,
 }
 
 /// Input tokens, by their price.

@@ -55,8 +55,9 @@ pub fn run(prompt: &Prompt, args: &Args, out: &mut Out) -> anyhow::Result<()> {
         gap: args.gap,
     };
     let everything = Whole::new(prompt)?;
-    let mut players = [(); 3].map(|()| Player::new(prompt, &args.provider, pace));
-    let [whole, afresh, append_only] = &mut players;
+    let mut players = [(); 4].map(|()| Player::new(prompt, &args.provider, pace));
+    let [whole, afresh, append_only, growing_tools] = &mut players;
+    growing_tools.appends_tools = false;
     for dialogue in progress("replaying", dialogues.len()).wrap_iter(dialogues.iter()) {
         let turns = append_only.append_only(dialogue)?;
         if args.trace {
@@ -70,6 +71,9 @@ pub fn run(prompt: &Prompt, args: &Args, out: &mut Out) -> anyhow::Result<()> {
         } else {
             whole.whole(dialogue, &everything);
             afresh.afresh(dialogue)?;
+            if prompt.tools().any(|tool| tool.toolset.is_some()) {
+                growing_tools.append_only(dialogue)?;
+            }
         }
     }
     if args.trace {

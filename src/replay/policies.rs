@@ -1,4 +1,4 @@
-//! Three ways to give a conversation its rules and tools, each played over one dialogue at a time.
+//! The ways to give a conversation its rules and tools, each played over one dialogue at a time.
 
 use std::collections::HashSet;
 
@@ -49,8 +49,9 @@ pub struct Pace {
 
 pub struct Player<'a> {
     prompt: &'a Prompt<'a>,
-    provider: &'a Provider,
     pace: Pace,
+    /// Whether new tools go in a message. Otherwise their list grows, which empties the cache.
+    pub appends_tools: bool,
     cache: Cache<'a>,
     pub tally: Tally,
 }
@@ -84,8 +85,8 @@ impl<'a> Player<'a> {
     pub fn new(prompt: &'a Prompt<'a>, provider: &'a Provider, pace: Pace) -> Self {
         Self {
             prompt,
-            provider,
             pace,
+            appends_tools: true,
             cache: Cache::new(provider),
             tally: Tally::default(),
         }
@@ -201,7 +202,7 @@ impl<'a> Player<'a> {
 
     /// The list of tools and the system prompt. Providers put the tools first.
     fn prefix(&self, chat: &Conversation) -> Prefix {
-        let tools: Vec<Tool> = match self.provider.append_tools {
+        let tools: Vec<Tool> = match self.appends_tools {
             true => chat.system().tools().collect(),
             false => chat.tools().collect(),
         };
@@ -217,7 +218,7 @@ impl<'a> Player<'a> {
 
     /// The tokens that late text adds to the history.
     fn added(&self, late: &Rendered) -> usize {
-        let appended = late.new_tools().filter(|_| self.provider.append_tools);
+        let appended = late.new_tools().filter(|_| self.appends_tools);
         late.tokens() + appended.map(|tool| tool.tokens).sum::<usize>()
     }
 

@@ -1,4 +1,4 @@
-//! The figures of the three policies, and what they come to.
+//! The figures of the policies, and what they come to.
 
 use serde::Serialize;
 
@@ -32,12 +32,14 @@ pub struct Comparison {
     whole_cached: Summary,
     afresh: Summary,
     append_only: Summary,
+    /// The same, where the provider cannot append tools. `None` without tools on demand.
+    growing_tools: Option<Summary>,
 }
 
 impl Comparison {
-    pub fn new(conversations: usize, tallies: [Tally; 3], provider: &Provider) -> Self {
+    pub fn new(conversations: usize, tallies: [Tally; 4], provider: &Provider) -> Self {
         let (turns, all_tools) = (tallies[0].turns, tallies[0].tool_tokens);
-        let [whole_cached, afresh, append_only] =
+        let [whole_cached, afresh, append_only, growing_tools] =
             tallies.map(|tally @ Tally { usage, .. }| Summary {
                 coverage: ratio(tally.guide_turns[1], tally.guide_turns[0]),
                 tool_coverage: ratio(tally.tool_turns[1], tally.tool_turns[0]),
@@ -49,29 +51,40 @@ impl Comparison {
                 billed_per_turn: provider.bill(usage) / turns as f64,
                 usage,
             });
+        let growing_tools = whole_cached.schemas_in_context.and(Some(growing_tools));
         let break_even_read = provider.break_even(append_only.usage, whole_cached.usage);
         Self {
             conversations,
             turns,
             pays: append_only.billed_per_turn < whole_cached.billed_per_turn,
             break_even_read,
-            verdict: verdict(&append_only, &whole_cached, break_even_read),
+            verdict: verdict(
+                &append_only,
+                growing_tools.as_ref(),
+                &whole_cached,
+                provider,
+            ),
             whole_cached,
             afresh,
             append_only,
+            growing_tools,
         }
     }
 
     pub fn table(&self) -> Table {
         let summaries = [&self.whole_cached, &self.afresh, &self.append_only];
-        let mut table = Table::new([
+        let summaries: Vec<_> = summaries.into_iter().chain(&self.growing_tools).collect();
+        let titles = [
             "",
             ">whole prompt, cached",
             ">chosen afresh",
             ">append only",
-        ]);
+            ">growing tools",
+        ];
+        let mut table = Table::new(titles.into_iter().take(1 + summaries.len()));
         let mut row = |name: &str, cell: fn(&Summary) -> String| {
-            table.row(std::iter::once(name.to_owned()).chain(summaries.map(cell)));
+            let cells = summaries.iter().copied().map(cell);
+            table.row(std::iter::once(name.to_owned()).chain(cells));
         };
         row("turns with their guide", |it| percent(it.coverage));
         row("guides in context", |it| {
@@ -95,20 +108,37 @@ impl Comparison {
     }
 }
 
-fn verdict(sliced: &Summary, whole: &Summary, break_even: Option<f64>) -> String {
-    let share =
-        (whole.billed_per_turn > 0.0).then(|| sliced.billed_per_turn / whole.billed_per_turn);
-    let change = percent(share.map(|share| (1.0 - share).abs()));
-    let cost = match sliced.billed_per_turn < whole.billed_per_turn {
-        true => format!("Append only bills {change} less than the whole prompt, cached."),
+fn verdict(
+    sliced: &Summary,
+    growing: Option<&Summary>,
+    whole: &Summary,
+    provider: &Provider,
+) -> String {
+    let is_cheaper = |it: &Summary| it.billed_per_turn < whole.billed_per_turn;
+    let against_whole = |it: &Summary| {
+        let share =
+            (whole.billed_per_turn > 0.0).then(|| it.billed_per_turn / whole.billed_per_turn);
+        let change = percent(share.map(|share| (1.0 - share).abs()));
+        let side = if is_cheaper(it) { "less" } else { "more" };
+        let price = match provider.break_even(it.usage, whole.usage) {
+            Some(price) => format!("The two break even where a cache read costs {price:.3}."),
+            None => "No price of a cache read changes that.".to_owned(),
+        };
+        format!("bills {change} {side} than the whole prompt, cached. {price}\n")
+    };
+    let mut cost = match is_cheaper(sliced) {
+        true => format!("Append only {}", against_whole(sliced)),
         false => format!(
-            "Slicing does not pay here: append only bills {change} more than the whole prompt, cached."
+            "Slicing does not pay here: append only {}",
+            against_whole(sliced)
         ),
     };
-    let price = match break_even {
-        Some(price) => format!("The two break even where a cache read costs {price:.3}."),
-        None => "No price of a cache read changes that.".to_owned(),
-    };
+    if let Some(growing) = growing {
+        cost += &format!(
+            "Where tools cannot be appended, their growing list {}",
+            against_whole(growing)
+        );
+    }
     let shares = [
         (sliced.coverage, "their guide"),
         (sliced.tool_coverage, "all their tools"),
@@ -125,5 +155,5 @@ fn verdict(sliced: &Summary, whole: &Summary, break_even: Option<f64>) -> String
             shares.join(", and ")
         ),
     };
-    format!("{cost} {price}\n{coverage}")
+    cost + &coverage
 }
