@@ -224,22 +224,29 @@ impl Judge<'_> {
             }
         }
         let top = |classes: &[ClassId]| classes.first().map_or(0.0, |&it| ranking.get(it).logit);
-        let (guide, tool) = (
-            top(&ranking.guides).max(ranking.excluded),
-            top(&ranking.tools),
-        );
-        // A list of tools that grows empties a cache, so new ones must beat those that are there.
-        let present = ranking.tools.iter().find(|&&it| (context.is_present)(it));
-        let least = match must_be_sure {
-            true => policy.sure,
-            false => policy.threshold.max(policy.beside(guide)),
-        }
-        .max(present.map_or(0.0, |&it| ranking.get(it).logit));
+        let guide = top(&ranking.guides).max(ranking.excluded);
+        let least = match context.stance {
+            _ if must_be_sure => policy.sure,
+            Stance::FollowUp => policy.second.max(policy.beside(guide)),
+            _ => policy.threshold.max(policy.beside(guide)),
+        };
+        let (best, is_new) = (top(&ranking.tools), |&tool: &_| !(context.is_present)(tool));
         let [leader, next] = ranking.leading_groups(self.groups, context);
-        let leader = leader.filter(|leader| leader.1 >= least);
-        let mut bytes = leader.map_or(0, |(group, _)| ranking.send_group(group));
+        let leader =
+            leader.filter(|(group, logit)| *logit >= least && group.tools.iter().any(is_new));
 
-        let (least, mut left) = (least.max(policy.second).max(tool - policy.reach), SHORTLIST);
+        // A list of tools that grows empties a cache, so later tools come by the group, not one by one.
+        if leader.is_none() && context.stance == Stance::FollowUp {
+            let least = least.max(best - policy.turn_reach);
+            let tool = ranking.tools.iter().copied().find(is_new);
+            let tool = tool.filter(|&tool| ranking.is_open(tool, least));
+            let group =
+                tool.and_then(|tool| self.groups.iter().find(|it| it.tools.contains(&tool)));
+            group.map(|group| ranking.send_group(group));
+            return;
+        }
+        let mut bytes = leader.map_or(0, |(group, _)| ranking.send_group(group));
+        let (least, mut left) = (least.max(policy.second).max(best - policy.reach), SHORTLIST);
         for at in 0..ranking.tools.len() {
             let tool = ranking.tools[at];
             let size = self.roles[tool.index()].bytes();
@@ -251,10 +258,9 @@ impl Judge<'_> {
                 (bytes, left) = (bytes + size, left - 1);
             }
         }
-        if let (Some((group, logit)), Some((next, next_logit))) = (leader, next)
+        if let (Some((_, logit)), Some((next, next_logit))) = (leader, next)
             && next_logit >= logit - policy.turn_reach
             && bytes + next.bytes <= TOOL_BYTES
-            && !group.tools.iter().all(|&tool| (context.is_present)(tool))
         {
             ranking.send_group(next);
         }

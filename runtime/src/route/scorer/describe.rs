@@ -6,10 +6,13 @@ use super::vectors::{DIMENSIONS, Vectors};
 use super::weights::Weights;
 use crate::route::encoder::EncoderError;
 use crate::text::terms::TermKey;
-use crate::text::words::Words;
+use crate::text::words::{WordKind, Words};
 
 /// The logit of a query that means just what a class does.
 const MEANING_LOGIT: f32 = 14.0;
+/// Chinese vectors span fewer directions, so unrelated texts are more alike. A class that is described
+/// in Chinese gives up this share of that logit.
+const CHINESE_DISCOUNT: f32 = 0.25;
 /// The logit of a word that is all of a query, and frequent in a class.
 const WORD_LOGIT: f32 = 6.0;
 /// A word without a vector has no meaning to speak for it, so its match counts this much more.
@@ -104,6 +107,8 @@ impl<'a> Reader<'a> {
 /// Gathers the texts of one class.
 pub(super) struct Describer {
     meaning: Vec<f32>,
+    /// How many vectors went into it, and how many of those are Chinese.
+    vectors: [f32; 2],
     /// A term, its weighted count in one text, and its full logit.
     mentions: Vec<(TermKey, f32, f32)>,
 }
@@ -112,6 +117,7 @@ impl Describer {
     pub fn new(dimensions: usize) -> Self {
         Self {
             meaning: vec![0.0; dimensions],
+            vectors: [0.0; 2],
             mentions: Vec::new(),
         }
     }
@@ -124,6 +130,14 @@ impl Describer {
 
         let features = &reader.features.list;
         let words = features.iter().filter(|feature| feature.form == Form::Word);
+        for feature in words
+            .clone()
+            .filter(|it| it.vector.is_some() && reader.encoder.is_none())
+        {
+            let word = reader.words.get(feature.word);
+            self.vectors[0] += 1.0;
+            self.vectors[1] += f32::from(word.is_some_and(|it| it.kind != WordKind::Spaced));
+        }
         let length = words.map(|feature| feature.count).sum::<u32>() as f32;
         let weight = 2.0 * field.words / (1.0 + (length / field.usual_length).max(1.0));
         for feature in features.iter().filter(|it| it.weight >= field.least_weight) {
@@ -144,9 +158,9 @@ impl Describer {
     /// `is_left_out` names terms that must not count on their own.
     pub fn finish(mut self, is_left_out: impl Fn(TermKey) -> bool) -> Weights {
         normalize(&mut self.meaning);
-        self.meaning
-            .iter_mut()
-            .for_each(|value| *value *= MEANING_LOGIT);
+        let [all, chinese] = self.vectors;
+        let logit = MEANING_LOGIT * (1.0 - CHINESE_DISCOUNT * chinese / all.max(1.0));
+        self.meaning.iter_mut().for_each(|value| *value *= logit);
         self.mentions.sort_by_key(|mention| mention.0);
         let terms = self.mentions.chunk_by(|a, b| a.0 == b.0).map(|mentions| {
             let (key, _, logit) = mentions[0];

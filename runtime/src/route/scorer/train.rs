@@ -16,8 +16,9 @@ const EPOCHS: usize = 4;
 const REGULARIZATION: f32 = 0.15;
 /// How far ahead of every other row an example's own should be.
 const MARGIN: f32 = 4.0;
-/// The logit of "no guide is needed" before its examples add to it.
-const NONE_LOGIT: f32 = 3.1;
+/// The logit of "no guide is needed" where it has no examples, and its start where it has.
+const NONE_LOGIT: f32 = 1.8;
+const LEARNED_NONE_LOGIT: f32 = 3.1;
 /// The steepest slope of the softmax, which bounds a safe step.
 const CURVATURE: f32 = 0.25;
 /// A row that is less likely than this is left as it is, which keeps the words' weights sparse.
@@ -133,7 +134,11 @@ impl Trainer<'_> {
             rivals.sort_unstable();
             rivals.dedup();
         }
-        self.logits[0] += NONE_LOGIT;
+        self.logits[0] += if self.learns_none {
+            LEARNED_NONE_LOGIT
+        } else {
+            NONE_LOGIT
+        };
         self.logits[sample.row] -= MARGIN;
         let logit = |&row: &usize| self.logits[row] + dot(&self.rows[row].meaning, &sample.meaning);
         let probabilities = softmax(rivals.iter().map(logit).collect());
