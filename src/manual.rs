@@ -9,5 +9,11 @@ mod budgets {}
 mod conversations {}
 #[doc = include_str!("../docs/manifest.md")]
 mod manifest {}
+#[doc = include_str!("../docs/providers.md")]
+mod providers {}
+#[doc = include_str!("../docs/routing.md")]
+mod routing {}
+#[doc = include_str!("../docs/skills-and-tools.md")]
+mod skills_and_tools {}
 #[doc = include_str!("../docs/templates.md")]
 mod templates {}

@@ -1,7 +1,8 @@
 //! Gives each request only the rules of a system prompt that it needs, within a budget.
 //!
 //! `promptfold-build` or `promptfold-macros` cuts the prompt file into a core and guides at build
-//! time. This crate reads the tables that they generate, and does no I/O.
+//! time. This crate reads the tables that they generate. [`Prompt::extend`] adds skills, tools and
+//! a template's values at run time.
 //!
 //! Start from the generated `PROMPT`, a [`Prompt`]: [`Prompt::request`] renders one system prompt,
 //! and [`Prompt::conversation`] starts a [`Conversation`], which suits chats and agent loops.
