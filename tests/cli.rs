@@ -231,6 +231,8 @@ fn replay_traces_and_bills_each_policy() {
     let first = text["messages"][0].as_str().unwrap();
     assert!(first.starts_with("<system-rules>") && first.ends_with("</system-rules>\n\nrain"));
     assert_eq!(text["messages"][1], "yes");
+    let tokens = |turn: usize| text["tokens"][turn].as_u64().unwrap();
+    assert!(tokens(0) == tokens(1) && tokens(1) < tokens(2));
     assert!(text["system"].as_str().unwrap().contains("load_guide"));
 
     let report = project.run("replay -m p.toml c.jsonl --json --history 100 --cache-min 0 --cache-read 0.5 --cache-write 2").json();

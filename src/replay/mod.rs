@@ -35,7 +35,7 @@ pub struct Args {
     /// Print, as JSON lines, what each turn and each tool call added
     #[arg(long)]
     trace: bool,
-    /// Add the system prompt and the user's messages to the trace, as the model gets them
+    /// Add to the trace the system prompt, the user's messages and the tokens in context
     #[arg(long, requires = "trace")]
     text: bool,
     /// The tokens that each turn adds to the history: messages and tool results
@@ -65,6 +65,7 @@ pub fn run(prompt: &Prompt, args: &Args, out: &mut Out) -> anyhow::Result<()> {
             if args.text {
                 let chat = prompt.conversation().preview().start()?;
                 trace["system"] = chat.system().text().into();
+                trace["tokens"] = turns.iter().map(|turn| turn.tokens).collect();
                 trace["messages"] = turns.into_iter().map(|turn| turn.message).collect();
             }
             out.json(&trace)?;

@@ -34,6 +34,9 @@ pub struct Trace<'t> {
     mentions: Vec<&'t str>,
     tools: Vec<&'t str>,
     before_tool: Vec<&'t str>,
+    /// The tokens of all rules and tools in context when the model is asked.
+    #[serde(skip)]
+    pub tokens: usize,
     /// The user's message, with the rules that came in it.
     #[serde(skip)]
     pub message: String,
@@ -175,6 +178,7 @@ impl<'a> Player<'a> {
                 mentions: late.mentions().collect(),
                 tools: late.new_tools().map(|tool| tool.name).collect(),
                 before_tool: Vec::new(),
+                tokens: chat.tokens() + chat.tool_tokens(),
                 message: chat.message(&late, &turn.query),
             };
             if let Gate::Hold(held) = chat.before_tools(turn.calls()) {

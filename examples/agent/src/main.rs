@@ -12,11 +12,8 @@ mod agent;
 mod history;
 mod mcp;
 mod model;
+mod prompt;
 mod tools;
-
-mod prompt {
-    promptfold::include_prompt!("agent");
-}
 
 use std::path::PathBuf;
 use std::process::{self, ExitCode};

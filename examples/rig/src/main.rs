@@ -8,11 +8,8 @@
 
 mod convert;
 mod hook;
+mod prompt;
 mod tools;
-
-mod prompt {
-    promptfold::include_prompt!("home");
-}
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -1,0 +1,3 @@
+//! The prompt that `build.rs` has compiled.
+
+promptfold::include_prompt!("agent");
