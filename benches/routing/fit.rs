@@ -8,7 +8,7 @@ use crate::cases::Corpus;
 use crate::trial::{Outcome, Task, mean};
 
 // What things are worth, where a query that has what it needs is worth 1.
-const GUIDE_PRICE: f64 = 0.052;
+const GUIDE_PRICE: f64 = 0.055;
 /// In a conversation, `load_guide` and the gate make up for a miss, so a guess must pay better.
 const TURN_GUIDE_PRICE: f64 = 0.07;
 /// That of all of a prompt's schemas.

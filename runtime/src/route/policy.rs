@@ -42,15 +42,15 @@ const SHORTLIST: usize = 5;
 const TOOL_BYTES: u64 = 19_000;
 
 impl Policy {
-    /// The values that are in use.
+    /// What `benches/routing` fits.
     pub const FITTED: Self = Self {
-        threshold: 3.0,
-        floor: 2.0,
-        reach: 3.8,
-        turn_reach: 1.0,
+        threshold: 2.7,
+        floor: 1.0,
+        reach: 3.2,
+        turn_reach: 1.1,
         second: 4.2,
-        sure: 6.0,
-        lead: 3.2,
+        sure: 4.7,
+        lead: 4.0,
     };
 
     /// From 0 to 1, with 0.5 for no change: the higher, the less evidence is needed.
