@@ -47,7 +47,8 @@ fn index(list: &str) -> anyhow::Result<SearchEngine<u32>> {
     Ok(SearchEngineBuilder::<u32>::with_corpus(Language::English, texts).build())
 }
 
-/// Measures on an MCP tool list, or else on a generated one.
+/// Measures on an MCP tool list, or else on a generated one. The queries are the lines of a `.txt`
+/// file of the same name, or else the sample's examples.
 pub fn print(file: Option<&str>) -> anyhow::Result<()> {
     let list = file.map_or_else(|| Ok(generate(TOOLS)), std::fs::read_to_string)?;
     let read = |path: &Path| {
@@ -62,7 +63,10 @@ pub fn print(file: Option<&str>) -> anyhow::Result<()> {
     let build = |list: &str| compiled.prompt().extend().tools("all", list).build();
     let (prompt, engine) = (build(&list)?, index(&list)?);
     let chat = prompt.conversation().start()?;
-    let queries = sample_queries();
+    let own = file.and_then(|it| std::fs::read_to_string(Path::new(it).with_extension("txt")).ok());
+    let queries = own
+        .as_ref()
+        .map_or_else(sample_queries, |it| it.lines().collect());
     let [mut ours, mut theirs] = [(); 2].map(|()| queries.iter().cycle().copied());
 
     println!(
@@ -112,8 +116,8 @@ pub fn print(file: Option<&str>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The sample's English examples, which are as long as real requests.
-fn sample_queries() -> Vec<&'static str> {
+/// The sample's English examples. They are short, and share few words with the tools, which suits `bm25`.
+fn sample_queries<'a>() -> Vec<&'a str> {
     let lines = include_str!("../../prompts/examples.tsv").lines();
     let queries = lines.filter_map(|line| Some(line.split_once('\t')?.1));
     queries.filter(|query| query.is_ascii()).collect()

@@ -30,6 +30,8 @@ pub struct Selection<'a> {
     in_context: Option<InContext<'a>>,
     /// How many guides the selector has named.
     guides: u32,
+    /// The title that was added last. Each entry of a long list would add it again.
+    title: Option<(UnitId, Priority)>,
 }
 
 impl<'a> Selection<'a> {
@@ -44,6 +46,7 @@ impl<'a> Selection<'a> {
             pieces,
             in_context,
             guides: 0,
+            title: None,
         }
     }
 
@@ -120,11 +123,12 @@ impl<'a> Selection<'a> {
             Priority::At { .. } => Priority::Carried,
             priority => priority,
         };
-        if let Some(title) = place
-            .section
-            .title()
-            .filter(|_| place.form != Form::Beside && !self.has(place))
+        if let Some(title) = place.section.title()
+            && self.title != Some((title, carried))
+            && place.form != Form::Beside
+            && !self.has(place)
         {
+            self.title = Some((title, carried));
             self.add_plain(title, carried, Cause::Always);
         }
         if !matches!(place.section, Section::Mentions | Section::Ended) {
@@ -276,7 +280,7 @@ impl<'a> Selection<'a> {
                 self.add_classes(routing.answered(answer), answer);
             }
             // A request on its own has no `load_guide` to fall back on.
-            if stance == Stance::Request && routing.is_unreadable() {
+            if routing.is_unreadable() {
                 let guides = catalog
                     .guides()
                     .filter(|(_, guide)| guide.is_loadable() && guide.origin.is_authors());

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::class::{ClassId, Role};
 use super::scorer::meaning::{add, dot, normalize};
 use super::scorer::model::Scorer;
-use super::scorer::simd::widest;
 
 /// A toolset of up to this size, about 3,700 tokens, is one group...
 const WHOLE_BYTES: u64 = 16_000;
@@ -105,17 +104,13 @@ fn split(tools: &mut [Tool], groups: &mut Vec<Group>) {
 /// Clusters by average linkage: joins the most alike groups, while they are alike at all and fit.
 fn cluster(tools: &[Tool]) -> impl Iterator<Item = Group> {
     // `cosines[a][b]` is the mean over two groups, for `b < a`.
-    let mut cosines: Vec<Vec<f32>> = (0..tools.len()).map(|a| vec![0.0; a]).collect();
-    widest(
-        #[inline(always)]
-        || {
-            for (row, a) in cosines.iter_mut().zip(tools) {
-                for (cosine, b) in row.iter_mut().zip(tools) {
-                    *cosine = dot(&a.meaning, &b.meaning);
-                }
-            }
-        },
-    );
+    let row = |(a, tool): (usize, &Tool)| {
+        tools[..a]
+            .iter()
+            .map(|b| dot(&tool.meaning, &b.meaning))
+            .collect()
+    };
+    let mut cosines: Vec<Vec<f32>> = tools.iter().enumerate().map(row).collect();
     let mut members: Vec<Vec<&Tool>> = tools.iter().map(|tool| vec![tool]).collect();
     let mut sizes: Vec<u64> = tools.iter().map(|tool| tool.bytes).collect();
     loop {

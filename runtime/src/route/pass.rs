@@ -9,7 +9,7 @@ use super::router::Router;
 use super::rules::RuleId;
 use super::scorer::features::Features;
 use super::scorer::model::{Logits, Query};
-use super::verdict::{Context, Stance};
+use super::verdict::Context;
 use crate::text::words::Words;
 
 /// The findings of a pass. The next one reuses the memory.
@@ -66,21 +66,17 @@ impl Pass {
         };
         judge
             .ranking
-            .choose(roles, judge.floor(), is_hidden, context);
+            .choose(roles, judge.floors(), is_hidden, context);
 
-        // In a later turn, the first request is that of an earlier one.
-        let (guides, first) = (
-            &judge.ranking.guides,
-            usize::from(context.stance != Stance::FollowUp),
-        );
-        let may_have_second =
-            (guides.iter().skip(first)).any(|&it| judge.ranking.get(it).hits == 0);
         let (whole, parts) = logits.split_at_mut(1);
         if ends.is_some() {
             judge.judge(parts, whole);
-        } else if may_have_second && let Some(halves) = halves(words) {
+        } else if judge.may_have_second()
+            && let Some(halves) = halves(words)
+        {
             for (run, logits) in halves.iter().zip(&mut *parts) {
-                outcome = outcome.and(scorer.score(query, run, Some(guides), logits));
+                outcome =
+                    outcome.and(scorer.score(query, run, Some(&judge.ranking.guides), logits));
             }
             judge.judge(whole, parts);
         } else {

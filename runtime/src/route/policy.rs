@@ -87,9 +87,24 @@ pub(super) struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    /// What a class needs to be a candidate at all.
-    pub fn floor(&self) -> f32 {
-        self.relieved(self.policy.floor.min(self.policy.threshold))
+    /// What a guide needs to be a candidate at all, and what a tool needs on its own.
+    pub fn floors(&self) -> [f32; 2] {
+        let policy = self.policy;
+        [self.relieved(policy.floor), policy.second.min(policy.sure)]
+    }
+
+    /// Whether a part of the query may hold a further request. Such a class has about half its
+    /// logit on the whole query, or more.
+    pub fn may_have_second(&self) -> bool {
+        // In a later turn, the first request is that of an earlier one.
+        let first = usize::from(self.context.stance != Stance::FollowUp);
+        let mut others = self
+            .ranking
+            .guides
+            .iter()
+            .skip(first)
+            .map(|&it| self.ranking.get(it));
+        others.any(|it| it.hits == 0 && it.logit >= self.policy.second / 2.0)
     }
 
     fn relieved(&self, threshold: f32) -> f32 {
@@ -136,7 +151,7 @@ impl Judge<'_> {
             Stance::Request => policy.reach,
             _ => policy.turn_reach,
         };
-        let least = least.max(self.floor()).max(logit - reach);
+        let least = least.max(self.relieved(policy.floor)).max(logit - reach);
         for at in 0..self.ranking.guides.len() {
             let class = self.ranking.guides[at];
             let logit = self.logit(class, logits);

@@ -44,11 +44,11 @@ impl Ranking {
         }
     }
 
-    /// Finds the candidates among the classes that have a hit or at least this logit.
+    /// Finds the candidates among the classes that have a hit, or the least logit for their kind.
     pub fn choose(
         &mut self,
         roles: &[Role],
-        least: f32,
+        [least_guide, least_tool]: [f32; 2],
         is_hidden: impl Fn(ClassId) -> bool,
         context: Context,
     ) {
@@ -56,11 +56,15 @@ impl Ranking {
         self.tools.clear();
         (self.intent, self.excluded) = (0.0, 0.0);
         for (new, role) in self.verdicts.iter().zip(roles) {
-            let (candidates, is_guide) = match role {
-                _ if new.logit < least && new.hits == 0 => continue,
-                Role::Intent | Role::Skill { .. } => (&mut self.guides, true),
-                Role::Tool { .. } => (&mut self.tools, false),
-                Role::Toolset => continue,
+            let is_guide = matches!(role, Role::Intent | Role::Skill { .. });
+            let least = if is_guide { least_guide } else { least_tool };
+            if new.logit < least && new.hits == 0 || *role == Role::Toolset {
+                continue;
+            }
+            let candidates = if is_guide {
+                &mut self.guides
+            } else {
+                &mut self.tools
             };
             let is_ahead = |class: &ClassId| {
                 let Verdict { hits, logit, .. } = self.verdicts[class.index()];
@@ -119,7 +123,9 @@ impl Ranking {
             for group in groups {
                 let (mut first, mut second) = (f32::MIN, f32::MIN);
                 for logit in group.tools.iter().map(|&tool| self.get(tool).logit) {
-                    (first, second) = (first.max(logit), second.max(first.min(logit)));
+                    if logit > second {
+                        (first, second) = (first.max(logit), first.min(logit));
+                    }
                 }
                 if !group.tools.iter().all(|&it| (context.is_excluded)(it)) {
                     let second = if group.tools.len() > 1 { second } else { first };

@@ -8,7 +8,7 @@ use super::pass::Pass;
 use super::router::Router;
 use super::rules::{Matches, RuleKind};
 use super::scorer::model::Query;
-use super::verdict::{Answer, Context};
+use super::verdict::{Answer, Context, Stance};
 use crate::text::words::Words;
 
 /// A thread does not keep the memory that a longer query made it grow.
@@ -102,7 +102,8 @@ impl Router {
             words,
             features: &pass.features,
         };
-        !has_hit && (outcome.is_err() || !hides && self.cannot_read(query))
+        let is_request = context.stance == Stance::Request;
+        is_request && !has_hit && (outcome.is_err() || !hides && self.cannot_read(query))
     }
 
     /// Pasted text may be in any language, as long as the request beside it can be read.
@@ -121,7 +122,7 @@ impl Routing<'_> {
         verdicts.map(|verdict| (verdict.class, verdict.score()))
     }
 
-    /// Whether no rule hit and the scorer could not read the query.
+    /// Whether it is a single request that no rule hit and the scorer could not read.
     pub fn is_unreadable(&self) -> bool {
         self.is_unreadable
     }

@@ -4,16 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::features::{Feature, Form};
-use super::simd::widest;
-use super::vectors::{DIMENSIONS, UNIT_LENGTH};
+use super::simd::BLOCK;
+use super::vectors::{UNIT_LENGTH, Vector};
 use crate::route::encoder::{Encoder, EncoderError};
 
 /// Added to a text's squared length, so that a few plain words are not much like anything.
 pub(super) const DAMPING: f32 = 0.7;
 /// What a word without a vector adds to that length: it may be the subject.
 const UNKNOWN_LENGTH: f32 = 0.3;
-/// Dot products work on this many values at once, so a vector is padded to a multiple of it.
-pub(super) const LANES: usize = 32;
+/// Dot products work on this many floats at once.
+const LANES: usize = 32;
 /// An embedding of length 1 is stored at this length.
 const ENCODED_LENGTH: f32 = 4096.0;
 /// The same request in three languages. An encoder that finds them alike is multilingual.
@@ -41,50 +41,24 @@ pub struct Meaning {
 impl Meaning {
     /// Becomes the sum of the features' vectors.
     pub(super) fn sum(&mut self, features: &[Feature]) {
-        let (mut sum, mut unknown) = ([0; DIMENSIONS], 0.0);
-        let squares = widest(
-            #[inline(always)]
-            || {
-                for feature in features {
-                    match feature.vector {
-                        Some(vector) => {
-                            vector.add_to(&mut sum, (feature.count.min(9) as f32).sqrt())
-                        }
-                        None if feature.form == Form::Word => {
-                            unknown += feature.weight * UNKNOWN_LENGTH
-                        }
-                        None => {}
-                    }
-                }
-                let floats = sum.map(f32::from);
-                dot(&floats, &floats)
-            },
-        );
+        let vectors = features
+            .iter()
+            .filter_map(|it| Some((it.vector?, it.count)));
+        let sum = Vector::sum(vectors);
+        let floats = sum.map(f32::from);
+        let squares = dot(&floats, &floats);
+        let unknown = features
+            .iter()
+            .filter(|it| it.vector.is_none() && it.form == Form::Word);
+        let unknown: f32 = unknown.map(|it| it.weight * UNKNOWN_LENGTH).sum();
         self.scale = 1.0 / (squares + (DAMPING + unknown) * UNIT_LENGTH * UNIT_LENGTH).sqrt();
         self.values.clear();
-        self.values.extend(sum);
+        self.values.extend_from_slice(&sum);
     }
 
     pub(super) fn floats(&self) -> Vec<f32> {
         let scaled = self.values.iter().map(|&it| f32::from(it) * self.scale);
         scaled.collect()
-    }
-
-    /// The dot product with a vector of signed bytes.
-    #[inline(always)]
-    pub(super) fn dot(&self, bytes: &[u8]) -> f32 {
-        // In blocks of a fixed size, the compiler makes better use of vector instructions.
-        let mut sum = 0_i32;
-        for (values, bytes) in
-            (self.values.as_chunks::<LANES>().0.iter()).zip(bytes.as_chunks::<LANES>().0)
-        {
-            let mut block = 0;
-            for at in 0..LANES {
-                block += i32::from(values[at]) * i32::from(bytes[at] as i8);
-            }
-            sum = sum.wrapping_add(block);
-        }
-        sum as f32 * self.scale
     }
 }
 
@@ -118,7 +92,7 @@ impl Calibrated {
     }
 
     pub(super) fn dimensions(&self) -> usize {
-        self.mean.len().next_multiple_of(LANES)
+        self.mean.len().next_multiple_of(BLOCK)
     }
 
     pub(super) fn encode(&self, text: &str) -> Result<Meaning, EncoderError> {

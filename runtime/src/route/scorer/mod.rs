@@ -12,7 +12,7 @@ pub mod language;
 pub mod meaning;
 pub mod model;
 pub mod postings;
-pub mod simd;
+mod simd;
 pub mod spelling;
 mod train;
 pub mod vectors;

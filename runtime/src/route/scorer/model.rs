@@ -8,7 +8,7 @@ use super::features::{Feature, Features, Form, Lexicon};
 use super::language::Languages;
 use super::meaning::{Calibrated, DAMPING, Meaning};
 use super::postings::Postings;
-use super::simd::widest;
+use super::simd::dot_rows;
 use super::spelling::Spellings;
 use super::vectors::Vectors;
 use crate::route::class::{ClassId, Role};
@@ -127,17 +127,10 @@ impl Scorer {
         rows: impl Iterator<Item = usize>,
         logits: &mut [f32],
     ) {
-        let (directions, scales) = (&*self.directions, &*self.scales);
-        let dimensions = meaning.values.len();
-        widest(
-            #[inline(always)]
-            || {
-                for row in rows {
-                    logits[row] +=
-                        meaning.dot(&directions[row * dimensions..][..dimensions]) * scales[row];
-                }
-            },
-        );
+        let scales = &*self.scales;
+        dot_rows(&meaning.values, &self.directions, rows, |row, product| {
+            logits[row] += product as f32 * meaning.scale * scales[row];
+        });
     }
 
     /// Whether a run of the query's words is in a language that the scorer has no way to know.
@@ -180,10 +173,16 @@ impl Scorer {
                 postings.map(|(_, logit)| logit * feature.weight * scale)
             });
             let mut logit: f32 = terms.sum();
-            if self.encoder.is_none() {
+            if self.encoder.is_none() && self.vectors.is_some() {
                 part.sum(features);
-                part.scale = whole.scale;
-                logit += part.dot(self.direction(class)) * self.scales[own];
+                dot_rows(
+                    &part.values,
+                    &self.directions,
+                    own..own + 1,
+                    |_, product| {
+                        logit += product as f32 * whole.scale * self.scales[own];
+                    },
+                );
             }
             let word = features[0].word;
             // A character says little alone, so it is shown with the one that it pairs with.

@@ -13,6 +13,8 @@ pub const UNIT_LENGTH: f32 = UNIT_WEIGHT * 16.0;
 const BUCKET_BITS: u32 = 15;
 const DIRECTORY_BYTES: usize = 4 * ((1 << BUCKET_BITS) + 1);
 const SHARED_BIT: u8 = 0x80;
+/// A term that is repeated more often says no more.
+const MOST_COUNT: u32 = 9;
 
 /// Two bytes of key, a weight, and a sign for each dimension.
 type Row = [u8; 3 + DIMENSIONS / 8];
@@ -60,11 +62,19 @@ impl Vector {
         self.0[0][2] & SHARED_BIT != 0
     }
 
-    /// A sum too large for its type wraps around, which takes hundreds of terms of one meaning.
+    /// Adds up vectors, each by the root of its count. A sum too large for its type wraps around,
+    /// which takes hundreds of terms of one meaning.
     #[inline(always)]
-    pub fn add_to(self, sum: &mut [i16; DIMENSIONS], times: f32) {
-        for row in self.0 {
-            let weight = (f32::from(row[2] & !SHARED_BIT) * times) as i16;
+    pub fn sum(vectors: impl Iterator<Item = (Self, u32)>) -> [i16; DIMENSIONS] {
+        let (mut sum, mut weights) = ([0_i16; DIMENSIONS], 0_i16);
+        for (row, count) in vectors.flat_map(|(it, count)| it.0.iter().map(move |row| (row, count)))
+        {
+            let mut weight = i16::from(row[2] & !SHARED_BIT);
+            if count > 1 {
+                weight = (f32::from(weight) * (count.min(MOST_COUNT) as f32).sqrt()) as i16;
+            }
+            // A set bit adds twice the weight, and all dimensions lose it once at the end.
+            weights = weights.wrapping_add(weight);
             // Sixteen words each give up their top bit in turn, which suits vector instructions.
             let mut signs: [i16; 16] =
                 from_fn(|at| i16::from_le_bytes([row[3 + 2 * at], row[4 + 2 * at]]));
@@ -72,11 +82,12 @@ impl Vector {
                 // A `for` loop takes several times as long in a build script, which is unoptimised.
                 let mut lane = 0;
                 while lane < 16 {
-                    lanes[lane] = lanes[lane].wrapping_sub((signs[lane] >> 15 | 1) * weight);
+                    lanes[lane] = lanes[lane].wrapping_add((signs[lane] >> 15) & (2 * weight));
                     signs[lane] <<= 1;
                     lane += 1;
                 }
             }
         }
+        sum.map(|value| value.wrapping_sub(weights))
     }
 }
