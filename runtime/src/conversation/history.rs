@@ -16,11 +16,40 @@ pub trait Message {
     fn content(&self) -> Content<'_>;
 }
 
-/// Whether the model wrote this message, or this item of OpenAI's Responses.
-pub fn is_models(message: &Value) -> bool {
-    match (message["role"].as_str(), message["type"].as_str()) {
-        (Some(role), _) => role == "assistant" || role == "model",
-        (None, kind) => !kind.is_some_and(|kind| kind.ends_with("_output")),
+/// What a JSON message says of itself.
+#[derive(Default)]
+pub struct Header<'a> {
+    role: Option<&'a str>,
+    kind: Option<&'a str>,
+    /// Whether the provider shows it only until the next user's message.
+    pub is_passing: bool,
+}
+
+impl<'a> Header<'a> {
+    /// One pass over the few fields is faster than a look-up for each.
+    pub fn of(message: &'a Value) -> Self {
+        let mut header = Self::default();
+        for (key, value) in message.as_object().into_iter().flatten() {
+            match key.as_str() {
+                "role" => header.role = value.as_str(),
+                "type" => header.kind = value.as_str(),
+                "clear_at" => header.is_passing = value == "next_user_message",
+                _ => {}
+            }
+        }
+        header
+    }
+
+    pub fn is_users(&self) -> bool {
+        self.role == Some("user")
+    }
+
+    /// Whether the model wrote this message, or this item of OpenAI's Responses.
+    pub fn is_models(&self) -> bool {
+        match self.role {
+            Some(role) => role == "assistant" || role == "model",
+            None => !self.kind.is_some_and(|kind| kind.ends_with("_output")),
+        }
     }
 }
 

@@ -237,23 +237,29 @@ impl Memory {
         self.seen.clone_from(&self.frozen);
         self.seen.append(late);
         self.offered = offered;
-        self.update_tools(catalog, catalog.on_demand_tools());
+        let shown = catalog
+            .on_demand_tools()
+            .filter(|&id| self.shows(catalog, id));
+        let shown: Vec<UnitId> = shown.collect();
+        self.update_tools(catalog, shown);
     }
 
-    /// Keeps the tools that are seen or offered, and appends those among `candidates`.
-    pub fn update_tools(&mut self, catalog: &Catalog, candidates: impl Iterator<Item = UnitId>) {
-        let mut listed = BTreeSet::new();
-        let tools = std::mem::take(&mut self.tools)
-            .into_iter()
-            .chain(candidates);
-        let is_shown = |&id: &UnitId| {
-            let is_late = !catalog[id].is_excluded && !self.in_system.contains(&id);
-            is_late && (self.has(catalog, id) || self.is_offered(catalog, id))
-        };
-        self.tools = tools
-            .filter(is_shown)
-            .filter(|&id| listed.insert(id))
-            .collect();
+    /// Whether a tool has come late, and is seen or offered.
+    fn shows(&self, catalog: &Catalog, id: UnitId) -> bool {
+        let is_late = !catalog[id].is_excluded && !self.in_system.contains(&id);
+        is_late && (self.has(catalog, id) || self.is_offered(catalog, id))
+    }
+
+    /// Keeps the tools that are still shown, and appends those of `shown` that are new.
+    pub fn update_tools(&mut self, catalog: &Catalog, shown: impl IntoIterator<Item = UnitId>) {
+        let mut tools = std::mem::take(&mut self.tools);
+        tools.retain(|&id| self.shows(catalog, id));
+        tools.extend(shown);
+        if tools.len() > 1 {
+            let mut is_listed = vec![false; catalog.units.len()];
+            tools.retain(|id| !std::mem::replace(&mut is_listed[id.index()], true));
+        }
+        self.tools = tools;
     }
 
     fn note_answer(&mut self, catalog: &Catalog, answered: Position) {

@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
-use super::history::{Content, is_models};
+use super::history::{Content, Header};
 use super::items::Fingerprint;
 use super::memory::Memory;
 use super::seen::{Mark, Position, Seen};
@@ -117,15 +117,16 @@ impl<'a> Scanner<'a> {
                 self.read_text(text);
                 true
             }
-            Content::Json(value) if value["clear_at"] == "next_user_message" => {
-                return self.passing.push(value.clone());
-            }
             Content::Json(value) => {
-                if value["role"] == "user" {
+                let header = Header::of(value);
+                if header.is_passing {
+                    return self.passing.push(value.clone());
+                }
+                if header.is_users() {
                     self.passing.clear();
                 }
                 self.read_json(value);
-                is_models(value)
+                header.is_models()
             }
         };
         if is_answer {

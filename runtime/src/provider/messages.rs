@@ -10,7 +10,7 @@ use crate::assemble::rendered::{Rendered, tools};
 use crate::catalog::unit::Kind;
 use crate::conversation::chat::Conversation;
 use crate::conversation::gate::Held;
-use crate::conversation::history::is_models;
+use crate::conversation::history::Header;
 use crate::names::Names;
 use crate::read::tools::Dialect;
 use crate::tables::Handle;
@@ -129,7 +129,9 @@ impl Provider {
 
     /// The calls in the model's answer at the end of the history.
     pub fn calls(&self, history: &[Value]) -> Vec<Call> {
-        let start = history.iter().rposition(|message| !is_models(message));
+        let start = history
+            .iter()
+            .rposition(|message| !Header::of(message).is_models());
         let answer = history[start.map_or(0, |at| at + 1)..].iter();
         match self.api {
             Api::Anthropic => answer.flat_map(anthropic::calls).collect(),

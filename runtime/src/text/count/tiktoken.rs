@@ -21,6 +21,9 @@ pub struct Tiktoken {
     /// Its pattern has a branch of its own for blanks that end the text, which needs no stack.
     takes_final_blanks: bool,
     blanks: OnceLock<Option<CoreBPE>>,
+    /// By ASCII character, its count with a blank line after it. Most items end so, and counting
+    /// that takes a third of a short item's time.
+    endings: [OnceLock<usize>; 128],
 }
 
 impl Tiktoken {
@@ -29,6 +32,7 @@ impl Tiktoken {
             load,
             takes_final_blanks,
             blanks: OnceLock::new(),
+            endings: [const { OnceLock::new() }; 128],
         }
     }
 
@@ -67,6 +71,10 @@ impl Tiktoken {
 impl Counter for Tiktoken {
     fn count(&self, mut text: &str) -> usize {
         let vocabulary = (self.load)();
+        if let &[mark @ ..128, b'\n', b'\n'] = text.as_bytes() {
+            return *self.endings[usize::from(mark)]
+                .get_or_init(|| vocabulary.count_ordinary(text));
+        }
         let mut tokens = 0;
         while let Some(run) = self.long_run(text)
             && let Some(merger) = self.blanks.get_or_init(|| self.blank_merger())
