@@ -72,7 +72,8 @@ def build(folder, *flags):
 
 
 def sample():
-    files = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "prompts").iterdir()}
+    paths = filter(Path.is_file, (ROOT / "prompts").rglob("*"))
+    files = {str(path.relative_to(ROOT / "prompts")): path.read_text(encoding="utf-8") for path in paths}
     return {**files, "p.toml": files["assistant.toml"]}
 
 
@@ -114,9 +115,12 @@ def size():
     build(package("empty", "", {"src/main.rs": "fn main() {}"}), "--release")
     build(host("bare", TINY, tokenizer=False), "--release")
     build(host("script", sample()), "--release")
+    build(host("meaning", {**TINY, "p.toml": TINY["p.toml"].split("[intents")[0]}, tokenizer=False), "--release")
     programs = [WORK / "target" / "release" / name for name in ("empty", "bare", "script")]
     empty, bare, full = (program.stat().st_size / 1000 for program in programs)
-    yield "Stripped size that the runtime adds, without a tokenizer", f"{bare - empty:.0f} KB"
+    meaning = (WORK / "target" / "release" / "meaning").stat().st_size / 1000
+    yield "Stripped size that the runtime adds, with keywords alone and no tokenizer", f"{bare - empty:.0f} KB"
+    yield "The same with the vectors", f"{meaning - empty:.0f} KB"
     yield "The same with o200k_base and the sample's tables", f"{full - empty:.0f} KB"
     rounds = [[run(program, "will it rain?")[0] for program in programs] for _ in range(300)]
     empty, _, full = map(statistics.median, zip(*rounds))
