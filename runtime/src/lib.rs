@@ -20,6 +20,7 @@
 // Each module uses only those above it. Those that allow missing docs are reached through `private`.
 mod error;
 pub mod limits;
+mod sort;
 #[allow(missing_docs)]
 mod text;
 

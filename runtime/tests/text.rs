@@ -68,22 +68,31 @@ fn marks_that_make_another_letter_stay() {
 
 #[test]
 fn the_table_of_compatibility_forms_is_the_librarys() {
-    let line = |c: char| {
-        let form: String = c.nfkc().collect();
-        (!c.nfc().eq(form.chars())).then(|| format!("{c}{form}\n"))
+    let entry = |c: char| {
+        let form: Vec<char> = c.nfkc().collect();
+        (!c.nfc().eq(form.iter().copied())).then_some((c, form))
     };
-    let table: String = ('\0'..'\u{30000}').filter_map(line).collect();
+    let entries: Vec<_> = ('\0'..'\u{30000}').filter_map(entry).collect();
+    let follows = |a: char, b: char| a as u32 + 1 == b as u32;
+    let mut table = String::new();
+    for run in entries.chunk_by(|(a, first), (b, second)| {
+        follows(*a, *b) && matches!((&**first, &**second), (&[a], &[b]) if follows(a, b))
+    }) {
+        let (first, form) = &run[0];
+        table.extend([first].into_iter().chain(form).chain(&['\n']));
+        table.extend(run[1..].last().into_iter().flat_map(|last| [last.0, '\n']));
+    }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/data/compatibility.txt");
     if std::env::var_os("UPDATE_GOLDEN").is_some() {
         return std::fs::write(path, table).unwrap();
     }
     assert!(std::fs::read_to_string(path).unwrap() == table);
-    for line in table
-        .lines()
-        .filter(|line| !line.starts_with(['´', '™', '℠']))
-    {
-        let (c, form) = line.split_at(line.ceil_char_boundary(1));
-        assert_eq!(tidy(c), tidy(form), "{c:?}");
+    for c in ('\0'..'\u{30000}').filter(|c| !['´', '™', '℠'].contains(c)) {
+        assert_eq!(
+            tidy(&c.to_string()),
+            tidy(&String::from_iter(c.nfkc())),
+            "{c:?}"
+        );
     }
 }
 

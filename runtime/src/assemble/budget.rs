@@ -1,7 +1,5 @@
 //! The budget: pieces go in whole, most important first, each if it fits.
 
-use std::cmp::Reverse;
-
 use smallvec::{SmallVec, smallvec};
 
 use super::draft::Draft;
@@ -12,6 +10,7 @@ use crate::catalog::contents::Catalog;
 use crate::catalog::id::SlotId;
 use crate::catalog::unit::{Kind, Section};
 use crate::item::Item;
+use crate::sort::sort_by_key;
 use crate::text::count::seams::Seams;
 use crate::text::trim;
 
@@ -107,6 +106,16 @@ fn is_open(piece: &Piece) -> bool {
     piece.fate != Fate::InContext && piece.cause != Cause::Rollback
 }
 
+/// Sorts pieces by falling priority. With both in one number, a thousand sort several times as fast.
+fn order_items(numbers: &mut [usize], priority: impl Fn(usize) -> i32) {
+    let key = |&number: &usize| -i64::from(priority(number)) << 31 | number as i64;
+    let mut keys: Vec<i64> = numbers.iter().map(key).collect();
+    sort_by_key(&mut keys, |&key| key);
+    for (number, key) in numbers.iter_mut().zip(keys) {
+        *number = key as usize & i32::MAX as usize;
+    }
+}
+
 impl<'a> Admission<'a> {
     fn new(catalog: &'a Catalog, draft: &'a mut Draft, items: &'a [(SlotId, Item)]) -> Self {
         let pieces = &draft.pieces;
@@ -115,14 +124,16 @@ impl<'a> Admission<'a> {
         };
         let mut order: SmallVec<[usize; 32]> = (0..pieces.len()).filter(has_turn).collect();
         // A slot's items stand together, so they can take their own order once they have the slot's.
-        order.sort_unstable_by_key(|&number| (pieces[number].priority, number));
+        sort_by_key(&mut order, |&number| (pieces[number].priority, number));
         let slot = |number: usize| pieces[number].item().map(|_| pieces[number].place.unit);
         for slot in order.chunk_by_mut(|&a, &b| slot(a).is_some() && slot(a) == slot(b)) {
-            slot.sort_by_cached_key(|&number| {
-                pieces[number]
-                    .item()
-                    .map(|item| Reverse(items[item].1.priority))
-            });
+            if slot.len() > 1 {
+                order_items(slot, |number| {
+                    pieces[number]
+                        .item()
+                        .map_or(0, |item| items[item].1.priority)
+                });
+            }
         }
         Self {
             catalog,

@@ -9,6 +9,7 @@ use crate::catalog::passage::{Passage, Run, Shape};
 use crate::catalog::unit::{Kind, Section};
 use crate::catalog::variable::{Values, value};
 use crate::item::Item;
+use crate::sort::sort_by_key;
 use crate::text::count::tokenizer::LazyCost;
 
 /// An item, or a passage that was put together.
@@ -152,7 +153,7 @@ impl Draft {
     #[inline]
     pub fn arrange(&mut self, catalog: &Catalog, values: &Values) {
         let mut pieces = std::mem::take(&mut self.pieces);
-        pieces.sort_unstable_by_key(|piece| (piece.place, piece.priority));
+        sort_by_key(&mut pieces, |piece| (piece.place, piece.priority));
         pieces.dedup_by_key(|piece| piece.place);
         if !catalog.variables.is_empty()
             || pieces

@@ -1,5 +1,7 @@
 //! Selection: from a query, intents, a tool or names to the pieces that a result wants.
 
+use std::cmp::Reverse;
+
 use smallvec::SmallVec;
 
 use super::piece::{Cause, Fate, Form, Piece, Place, Priority};
@@ -10,6 +12,7 @@ use crate::catalog::unit::{Kind, Origin, Section};
 use crate::route::class::ClassId;
 use crate::route::routing::Routing;
 use crate::route::verdict::{Answer, Context, Stance};
+use crate::sort::sort_by_key;
 use crate::tables::Tables;
 
 /// The drop levels of the first, the second and every later guide.
@@ -32,6 +35,13 @@ pub struct Selection<'a> {
     guides: u32,
     /// The title that was added last. Each entry of a long list would add it again.
     title: Option<(UnitId, Priority)>,
+}
+
+/// A whole number that ranks as the score does. NaN is last, and -0.0 ties with 0.0.
+#[inline]
+fn in_order(score: f32) -> i32 {
+    let size = score.max(f32::MIN).abs().to_bits() as i32;
+    if score >= 0.0 { size } else { -size }
 }
 
 impl<'a> Selection<'a> {
@@ -190,13 +200,15 @@ impl<'a> Selection<'a> {
     /// Adds the units of scored classes, best first.
     #[inline]
     fn add_classes(&mut self, scored: impl Iterator<Item = (ClassId, f32)>, answer: Answer) {
-        // `max` ranks NaN last, and adding zero makes -0.0 tie with 0.0.
-        let scored = scored.map(|(class, score)| (class, score.max(f32::MIN) + 0.0));
         // Collecting would move the whole buffer, which shows in the benchmark.
-        let mut ranked = SmallVec::<[(ClassId, f32); 32]>::new();
-        scored.for_each(|scored| ranked.push(scored));
-        ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        for (rank, &(class, _)) in (0..).zip(&ranked) {
+        let mut ranked = SmallVec::<[(Reverse<i32>, ClassId); 32]>::new();
+        scored.for_each(|(class, score)| ranked.push((Reverse(in_order(score)), class)));
+        self.add_ranked(&mut ranked, answer);
+    }
+
+    fn add_ranked(&mut self, ranked: &mut [(Reverse<i32>, ClassId)], answer: Answer) {
+        sort_by_key(ranked, |&entry| entry);
+        for (rank, &(_, class)) in (0..).zip(&*ranked) {
             for &unit in self.tables.class(class).units.iter() {
                 let is_chosen = |piece: &Piece| {
                     piece.place.unit == unit && matches!(piece.cause, Cause::Class(_))
@@ -216,6 +228,14 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// One copy of `add_chosen` serves the rarer selections, which keeps a host small.
+    #[inline(never)]
+    fn add_each(&mut self, units: &mut dyn Iterator<Item = UnitId>, cause: Cause) {
+        (0..)
+            .zip(units)
+            .for_each(|(rank, unit)| self.add_chosen(unit, rank, cause));
+    }
+
     /// A toolset that the host names comes whole.
     fn add_toolset(&mut self, class: ClassId) {
         let toolset = self
@@ -223,8 +243,8 @@ impl<'a> Selection<'a> {
             .class(class)
             .toolset
             .map(|id| &self.catalog()[id]);
-        for (rank, &tool) in (0..).zip(toolset.iter().flat_map(|toolset| toolset.tools.iter())) {
-            self.add_chosen(tool, rank, Cause::Class(class));
+        if let Some(toolset) = toolset {
+            self.add_each(&mut toolset.tools.iter().copied(), Cause::Class(class));
         }
     }
 
@@ -284,7 +304,7 @@ impl<'a> Selection<'a> {
                 let guides = catalog
                     .guides()
                     .filter(|(_, guide)| guide.is_loadable() && guide.origin.is_authors());
-                guides.for_each(|(id, _)| self.add_chosen(id, 0, Cause::Unreadable));
+                self.add_each(&mut guides.map(|guide| guide.0), Cause::Unreadable);
             }
             read(routing)
         })

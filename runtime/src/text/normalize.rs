@@ -117,10 +117,8 @@ fn quick_check(c: char) -> IsNormalized {
 fn usual_form(c: char) -> impl Iterator<Item = char> {
     let may_change = common_form(c).is_none() && quick_check(c) == IsNormalized::No;
     let form = may_change.then(|| compatibility_form(c)).flatten();
-    let chars = form
-        .unwrap_or_default()
-        .chars()
-        .chain(form.is_none().then_some(c));
+    let (first, rest) = form.unwrap_or((c, ""));
+    let chars = once(first).chain(rest.chars());
     chars.map(|c| common_form(c).unwrap_or(c))
 }
 

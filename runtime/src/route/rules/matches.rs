@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::phrases::RuleId;
 use crate::route::class::ClassId;
+use crate::sort::sort_by_key;
 use crate::text::words::Words;
 
 /// The findings on the last query. The next one reuses the memory.
@@ -57,8 +58,7 @@ pub(super) struct Spans(pub Vec<(ClassId, Range<usize>)>);
 impl Spans {
     /// Sorts them and joins those that overlap, as the other methods need.
     pub fn merge(&mut self) {
-        self.0
-            .sort_unstable_by_key(|(class, span)| (*class, span.start));
+        sort_by_key(&mut self.0, |(class, span)| (*class, span.start));
         self.0.dedup_by(|(class, span), (kept_class, kept)| {
             let overlaps = class == kept_class && span.start < kept.end;
             if overlaps {

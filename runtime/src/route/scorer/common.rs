@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use crate::sort::sort_by_key;
 use crate::text::terms::TermKey;
 
 /// English and Chinese function words and greetings, and the stock words of instructions. Those of
@@ -24,7 +25,7 @@ const WORDS: &str = "\
 
 static KEYS: LazyLock<Vec<TermKey>> = LazyLock::new(|| {
     let mut keys: Vec<_> = WORDS.split(' ').map(TermKey::of_word).collect();
-    keys.sort_unstable();
+    sort_by_key(&mut keys, |&key| key);
     keys
 });
 

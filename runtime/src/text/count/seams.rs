@@ -53,7 +53,8 @@ impl Seams {
             // An apostrophe can start a contraction, which belongs to the word.
             (Self::Words, Some(before), Some(after)) if after != '\'' => {
                 is_word_char(before)
-                    && (after.is_ascii_punctuation() || "\n。，、：；！？）".contains(after))
+                    && (after.is_ascii_punctuation()
+                        || ['\n', '。', '，', '、', '：', '；', '！', '？', '）'].contains(&after))
             }
             _ => false,
         }

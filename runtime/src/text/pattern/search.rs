@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::bits::Bits;
 use super::program::{Form, Neighbor, PatternId, PatternSet, Step};
+use crate::sort::sort_by_key;
 
 /// The working memory of a search in blocks of this many 64-bit words.
 #[derive(Default)]
@@ -68,7 +69,7 @@ impl<const WORDS: usize> Search<WORDS> {
                 return;
             }
             // A step that is repeated can carry twice, and the longer reach covers the other.
-            self.carrying.sort_unstable();
+            sort_by_key(&mut self.carrying, |&carry| carry);
             self.carried.extend(self.carrying.drain(..).rev());
             self.carried.dedup_by_key(|carry| carry.0);
         }
