@@ -52,21 +52,35 @@ impl Sample {
     }
 }
 
-/// For each term of the examples, the rows that have a weight for it.
-type Columns = BTreeMap<TermKey, Vec<(usize, f32)>>;
+/// For one term, the rows that have a weight for it, in order.
+type Column = Vec<(usize, f32)>;
 
 /// Trains rows against each other. The first is that of "no guide is needed".
 pub(super) fn train(rows: &mut [Weights], samples: &[Sample]) {
     let mut counts = vec![0.0; rows.len()];
     samples.iter().for_each(|sample| counts[sample.row] += 1.0);
-    let mut columns = Columns::new();
+    let (mut places, mut columns) = (BTreeMap::new(), Vec::<Column>::new());
+    let mut place_of = |term: TermKey, columns: &mut Vec<Column>| {
+        *places.entry(term).or_insert_with(|| {
+            columns.push(Column::new());
+            columns.len() - 1
+        })
+    };
     for (row, (weights, count)) in rows.iter_mut().zip(counts).enumerate() {
         let trust = HALVING_EXAMPLES / (HALVING_EXAMPLES + count);
         weights.meaning.iter_mut().for_each(|value| *value *= trust);
         for (term, logit) in weights.terms.drain(..) {
-            columns.entry(term).or_default().push((row, logit * trust));
+            let place = place_of(term, &mut columns);
+            columns[place].push((row, logit * trust));
         }
     }
+    let mut place_terms = |sample: &Sample| -> Vec<(usize, f32)> {
+        let terms = sample.terms.iter();
+        terms
+            .map(|&(term, value)| (place_of(term, &mut columns), value))
+            .collect()
+    };
+    let terms: Vec<_> = samples.iter().map(&mut place_terms).collect();
 
     let mut trainer = Trainer {
         learns_none: samples.iter().any(|it| it.row == 0),
@@ -86,11 +100,12 @@ pub(super) fn train(rows: &mut [Weights], samples: &[Sample]) {
             .collect();
         for &at in &order {
             let distance = |row: usize| hamming(&signs[at], &row_signs[row]);
-            trainer.step(&samples[at], &mut coefficients[at], distance);
+            trainer.step(&samples[at], &terms[at], &mut coefficients[at], distance);
         }
     }
-    for (term, column) in trainer.columns {
-        for (row, logit) in column {
+    let columns = trainer.columns;
+    for (term, place) in places {
+        for &(row, logit) in &columns[place] {
             rows[row].terms.push((term, logit));
         }
     }
@@ -98,27 +113,27 @@ pub(super) fn train(rows: &mut [Weights], samples: &[Sample]) {
 
 struct Trainer<'a> {
     rows: &'a mut [Weights],
-    columns: Columns,
+    columns: Vec<Column>,
     logits: Vec<f32>,
     /// Without examples of its own, "no guide" would only learn to give way.
     learns_none: bool,
 }
 
 impl Trainer<'_> {
-    /// Moves one example's coefficients towards what the present rows call for.
+    /// Moves one example's coefficients towards what the present rows call for. `terms` has the
+    /// places of its terms' columns.
     fn step(
         &mut self,
         sample: &Sample,
+        terms: &[(usize, f32)],
         coefficients: &mut Vec<(usize, f32)>,
         distance: impl Fn(usize) -> f32,
     ) {
         self.logits.fill(0.0);
         let mut squared_length = dot(&sample.meaning, &sample.meaning);
-        for (term, value) in &sample.terms {
+        for &(place, value) in terms {
             squared_length += value * value;
-            for &(row, logit) in self.columns.get(term).into_iter().flatten() {
-                self.logits[row] += logit * value;
-            }
+            add_column(&mut self.logits, &self.columns[place], value);
         }
         let mut rivals: Vec<usize> = (0..self.rows.len()).collect();
         if rivals.len() > RIVALS {
@@ -144,6 +159,7 @@ impl Trainer<'_> {
         let probabilities = softmax(rivals.iter().map(logit).collect());
 
         let rate = 1.0 / (REGULARIZATION + CURVATURE * squared_length);
+        let mut changes = Column::new();
         for (row, probability) in rivals.into_iter().zip(probabilities) {
             let error = f32::from(row == sample.row) - probability;
             let is_fixed = row == 0 && !self.learns_none;
@@ -152,11 +168,36 @@ impl Trainer<'_> {
                 let change = rate * (error - REGULARIZATION * *coefficient);
                 *coefficient += change;
                 add(&mut self.rows[row].meaning, &sample.meaning, change);
-                for &(term, value) in &sample.terms {
-                    *entry(self.columns.entry(term).or_default(), row) += change * value;
-                }
+                changes.push((row, change));
             }
         }
+        for &(place, value) in terms {
+            merge_column(&mut self.columns[place], &changes, value);
+        }
+    }
+}
+
+// These two use `while` and patterns, which are several times as fast in an unoptimised build script.
+
+fn add_column(logits: &mut [f32], mut column: &[(usize, f32)], times: f32) {
+    while let [(row, logit), rest @ ..] = column {
+        logits[*row] += *logit * times;
+        column = rest;
+    }
+}
+
+fn merge_column(column: &mut Column, mut changes: &[(usize, f32)], times: f32) {
+    let (mut entries, mut at) = (column.as_mut_slice(), 0);
+    while let [(row, change), rest @ ..] = changes {
+        while at < entries.len() && entries[at].0 < *row {
+            at += 1;
+        }
+        if at == entries.len() || entries[at].0 != *row {
+            column.insert(at, (*row, 0.0));
+            entries = column;
+        }
+        entries[at].1 += *change * times;
+        changes = rest;
     }
 }
 
