@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures what promptfold costs a host: build time, size, start-up, and growth with the input.
 
-Usage: python3 benches/build_cost.py [clean] [edit] [size] [growth]     (all by default; Unix only)
+Usage: python3 benches/build_cost.py [clean] [edit] [size] [growth] [entries]   (all by default; Unix only)
 """
 
 import os
@@ -153,8 +153,21 @@ def growth():
         yield f"Ten times the {label}", f"{grown[0] / seconds:.1f}x the time, {grown[1] / megabytes:.1f}x the memory"
 
 
+def entries():
+    run("cargo", "build", "-q", "--release", cwd=ROOT)
+    for size, prompt in [("A tiny prompt", TINY), ("2,000 guides, 1 MB", synthetic(2000, 7, 2))]:
+        for name, label, by_macro in [("script", "build script", False), ("expand", "macro", True)]:
+            folder = host(name, prompt, by_macro)
+            build(folder)
+            (folder / "p.md").touch()
+            yield f"{size}: `cargo build` after an edit, by {label}", f"{build(folder):.2f} s"
+        for command in (["render", "rain"], ["route", "rain"], ["check"], ["report", "-o", "report.html"]):
+            runs = [run(ROOT / "target/release/promptfold", *command, "-m", "p.toml", cwd=folder) for _ in range(3)]
+            yield f"{size}: `promptfold {command[0]}`", f"{statistics.median(it[0] for it in runs):.2f} s"
+
+
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (clean, edit, size, growth)}
+    measures = {measure.__name__: measure for measure in (clean, edit, size, growth, entries)}
     if not set(sys.argv[1:]) <= set(measures):
         sys.exit(__doc__)
     print("| Cost | Measured |\n|---|--:|")

@@ -65,12 +65,13 @@ pub fn render(job: &mut Job, values: &Value) -> Result<String, Error> {
         let error = innermost(&error);
         let is_undefined = error.kind() == ErrorKind::UndefinedError;
         let behavior = environment.undefined_behavior();
+        let has_stand_ins = job.stand_ins.as_ref().is_some_and(|it| !it.is_empty());
         if is_undefined
             && behavior == UndefinedBehavior::SemiStrict
             && is_in_test(&environment, error)
         {
             allow_tests(&mut environment, fresh());
-        } else if is_undefined && behavior != UndefinedBehavior::Chainable && job.has_stand_ins() {
+        } else if is_undefined && behavior != UndefinedBehavior::Chainable && has_stand_ins {
             // The real filter may have given the value.
             environment.set_undefined_behavior(UndefinedBehavior::Chainable);
             environment.set_formatter(minijinja::escape_formatter);

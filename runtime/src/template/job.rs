@@ -45,12 +45,6 @@ impl Job<'_> {
         let names = names.filter(|names| names.iter().all(|other| other != name));
         names.map(|names| names.push(name.to_owned())).is_some()
     }
-
-    pub fn has_stand_ins(&self) -> bool {
-        self.stand_ins
-            .as_ref()
-            .is_some_and(|names| !names.is_empty())
-    }
 }
 
 pub fn over_steps() -> String {
