@@ -7,47 +7,13 @@ use serde_json::json;
 
 use super::builds::{BUILDS, Build, SLOTS, item};
 use super::oracle::Transcript;
+use super::steps::{Cut, Step};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Style {
     SyncText,
     SyncJson,
     Commit,
-}
-
-/// Keeps this many bytes of the start and of the end of a message.
-#[derive(Clone, Copy, Debug)]
-pub struct Cut {
-    pub head: usize,
-    pub tail: usize,
-}
-
-#[derive(Clone, Debug)]
-pub enum Step {
-    Turn {
-        words: Vec<&'static str>,
-        mode: Option<(&'static str, bool)>,
-        lists: [Option<Vec<usize>>; 2],
-        /// The unanswered messages are taken back first, as after a failure.
-        withdraws: bool,
-    },
-    Answer,
-    Calls(Vec<&'static str>, Option<Cut>),
-    Load(&'static str, Option<Cut>),
-    Owed,
-    Withdraw,
-    /// Cuts a message, or removes it.
-    Prune(usize, Option<Cut>),
-    /// Summarises all but this many messages.
-    Compact(usize),
-    /// A user copies the delimiter, a guide's title and a notice.
-    Forge(&'static str),
-    Resume {
-        build: usize,
-        value: Option<usize>,
-        mode: Option<&'static str>,
-        list: Option<Vec<usize>>,
-    },
 }
 
 pub struct Host {
@@ -65,19 +31,6 @@ pub struct Host {
     may_repeat: bool,
     /// Since the last answer, a host that commits has pruned. It may then be told everything again.
     has_pruned: bool,
-}
-
-impl Cut {
-    fn apply(self, text: String) -> String {
-        match text
-            .len()
-            .checked_sub(self.tail)
-            .filter(|&tail| tail > self.head)
-        {
-            Some(tail) => format!("{}\n\n[cut]\n\n{}", &text[..self.head], &text[tail..]),
-            None => text,
-        }
-    }
 }
 
 impl Host {

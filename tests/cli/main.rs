@@ -1,0 +1,6 @@
+//! The command line, through its binary.
+
+mod commands;
+mod habits;
+mod project;
+mod replay;
