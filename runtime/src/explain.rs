@@ -53,7 +53,7 @@ pub(crate) fn route<'t>(tables: &'t Tables, query: &str) -> Result<Route<'t>, Er
         ..Spec::default()
     };
     let (catalog, mut assembly) = (&tables.catalog, Assembly::default());
-    let (evidence, is_unreadable) =
+    let (mut evidence, is_unreadable) =
         assembly.system(tables, &spec, Purpose::Request, |selection| {
             selection.add_query(query, Stance::Request, |routing| {
                 (routing.explain(&tables.router), routing.is_unreadable())
@@ -78,6 +78,7 @@ pub(crate) fn route<'t>(tables: &'t Tables, query: &str) -> Result<Route<'t>, Er
     let guides = guides.filter(|&id| {
         catalog[id].kind.is_guide() && !std::mem::replace(&mut is_listed[id.index()], true)
     });
+    evidence.retain(|evidence| !tables.is_excluded(evidence.class));
     let intents = evidence.into_iter().map(|evidence| IntentScore {
         name: &tables.class(evidence.class).name,
         score: evidence.score,

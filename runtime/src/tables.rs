@@ -87,6 +87,13 @@ impl Tables {
         &self.classes[id.index()]
     }
 
+    /// Whether all that a class would bring is switched off.
+    #[inline]
+    pub fn is_excluded(&self, class: ClassId) -> bool {
+        let units = &self.class(class).units;
+        !units.is_empty() && units.iter().all(|&id| self.catalog[id].is_excluded)
+    }
+
     #[inline]
     pub fn class_named(&self, name: &str) -> Option<ClassId> {
         find_name(&self.classes_by_name, |id| &self.class(id).name, name)

@@ -139,6 +139,8 @@ fn an_excluded_guide_is_gone_from_every_way_in_and_its_tools_are_refused() {
         request().with("weather").render(),
         Err(Error::Excluded { .. })
     ));
+    let scored = prompt.route("rain").unwrap().intents;
+    assert!(scored.iter().all(|intent| intent.name != "weather"));
     let mut chat = prompt.conversation().start().unwrap();
     assert_has(&chat.load("weather").answer, &["The guides are: finance"]);
     let Gate::Hold(held) = chat.before_tools(["mcp__x__forecast", "clock"]) else {

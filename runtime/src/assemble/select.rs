@@ -286,14 +286,10 @@ impl<'a> Selection<'a> {
                 && units.peek().is_some()
                 && units.all(|id| context.has(context.place(id)))
         };
-        let is_excluded = |class| {
-            let units = &tables.class(class).units;
-            !units.is_empty() && units.iter().all(|&id| catalog[id].is_excluded)
-        };
         let context = Context {
             stance,
             is_present: &is_present,
-            is_excluded: &is_excluded,
+            is_excluded: &|class| tables.is_excluded(class),
         };
         tables.router.route(query, &context, |routing| {
             for answer in [Answer::Send, Answer::Mention] {
