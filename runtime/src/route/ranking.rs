@@ -26,17 +26,17 @@ pub(super) struct Ranking {
 impl Ranking {
     /// Gives each class its hits, and its highest logit on any of the parts of a query.
     pub fn score(&mut self, roles: &[Role], parts: &[Logits], hits: &[(ClassId, RuleId)]) {
-        let verdict = |(class, &role)| Verdict {
-            class,
+        let verdict = |(index, logit)| Verdict {
+            class: ClassId(index as u32),
             hits: 0,
-            logit: parts[0].in_role(class, role),
+            logit,
             answer: Answer::Pass,
         };
         self.verdicts.clear();
-        (self.verdicts).extend((0..).map(ClassId).zip(roles).map(verdict));
+        (self.verdicts).extend(parts[0].in_roles(roles).enumerate().map(verdict));
         for logits in &parts[1..] {
-            for (verdict, &role) in self.verdicts.iter_mut().zip(roles) {
-                verdict.logit = verdict.logit.max(logits.in_role(verdict.class, role));
+            for (verdict, logit) in self.verdicts.iter_mut().zip(logits.in_roles(roles)) {
+                verdict.logit = verdict.logit.max(logit);
             }
         }
         for (class, _) in hits {

@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::features::{Feature, Form};
-use super::simd::BLOCK;
-use super::vectors::{UNIT_LENGTH, Vector};
+use super::simd::{BLOCK, widely};
+use super::vectors::{DIMENSIONS, UNIT_LENGTH, Vector};
 use crate::route::encoder::{Encoder, EncoderError};
 
 /// Added to a text's squared length, so that a few plain words are not much like anything.
@@ -44,16 +44,21 @@ impl Meaning {
         let vectors = features
             .iter()
             .filter_map(|it| Some((it.vector?, it.count)));
-        let sum = Vector::sum(vectors);
-        let floats = sum.map(f32::from);
-        let squares = dot(&floats, &floats);
+        self.values.resize(DIMENSIONS, 0);
+        let squares = widely(
+            #[inline(always)]
+            || {
+                let sum = Vector::sum(vectors);
+                self.values.copy_from_slice(&sum);
+                let floats = sum.map(f32::from);
+                dot(&floats, &floats)
+            },
+        );
         let unknown = features
             .iter()
             .filter(|it| it.vector.is_none() && it.form == Form::Word);
         let unknown: f32 = unknown.map(|it| it.weight * UNKNOWN_LENGTH).sum();
         self.scale = 1.0 / (squares + (DAMPING + unknown) * UNIT_LENGTH * UNIT_LENGTH).sqrt();
-        self.values.clear();
-        self.values.extend_from_slice(&sum);
     }
 
     pub(super) fn floats(&self) -> Vec<f32> {
@@ -126,6 +131,7 @@ impl fmt::Debug for Calibrated {
 
 // These two use `while`, since `for` takes several times as long in an unoptimised build script.
 
+#[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sums = [0.0; LANES];
     for (a, b) in (a.as_chunks::<LANES>().0.iter()).zip(b.as_chunks::<LANES>().0) {

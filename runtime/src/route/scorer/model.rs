@@ -63,16 +63,28 @@ pub struct Logits {
 }
 
 impl Logits {
-    /// The logit of a class, less the evidence that no guide is needed. Evidence against that
-    /// speaks only for the intents, whose examples it comes from, and none bears on tools.
+    /// The logit of a class, less the evidence that no guide is needed.
     #[inline]
     pub fn in_role(&self, class: ClassId, role: Role) -> f32 {
-        let (own, none) = (self.rows[row(Some(class))], self.rows[row(None)]);
-        match role {
-            Role::Intent => own - none,
-            Role::Skill { .. } => own - none.max(0.0),
-            Role::Tool { .. } | Role::Toolset => own,
-        }
+        self.rows[row(Some(class))] - discount(self.rows[row(None)], role)
+    }
+
+    /// The same for each class, in order.
+    #[inline]
+    pub fn in_roles(&self, roles: &[Role]) -> impl Iterator<Item = f32> {
+        let none = self.rows[row(None)];
+        (self.rows[1..].iter().zip(roles)).map(move |(own, &role)| own - discount(none, role))
+    }
+}
+
+/// Evidence against "no guide is needed" speaks only for the intents, whose examples it comes from,
+/// and none bears on tools.
+#[inline]
+fn discount(none: f32, role: Role) -> f32 {
+    match role {
+        Role::Intent => none,
+        Role::Skill { .. } => none.max(0.0),
+        Role::Tool { .. } | Role::Toolset => 0.0,
     }
 }
 
