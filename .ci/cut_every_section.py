@@ -9,6 +9,8 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 HEADING = re.compile(r"(#{1,6}) +(.*?)[ #]*$")
@@ -54,18 +56,22 @@ def toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def main(promptfold: str, *prompts: str) -> int:
-    cuts = refused = 0
+def check(promptfold: str, manifest: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "prompt.toml")
-        for manifest in (it for prompt in prompts for it in manifests(Path(prompt).resolve())):
-            path.write_text(manifest, encoding="utf-8")
-            command = [promptfold, "check", "-m", str(path)]
-            result = subprocess.run(command, capture_output=True, text=True, check=False)
-            cuts += manifest.count("\nheading = ")
-            if result.returncode:
-                refused += 1
-                print(result.stderr, file=sys.stderr)
+        path.write_text(manifest, encoding="utf-8")
+        command = [promptfold, "check", "-m", str(path)]
+        result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stderr, file=sys.stderr)
+    return result.returncode == 0
+
+
+def main(promptfold: str, *prompts: str) -> int:
+    drafts = [it for prompt in prompts for it in manifests(Path(prompt).resolve())]
+    cuts = sum(draft.count("\nheading = ") for draft in drafts)
+    with ThreadPoolExecutor() as pool:
+        refused = list(pool.map(partial(check, promptfold), drafts)).count(False)
     print(f"{cuts} cuts in {len(prompts)} prompts; manifests refused: {refused}")
     return int(refused > 0 or cuts == 0)
 

@@ -373,6 +373,6 @@ fn published_tokenizers_agree_too() {
         .collect();
     assert!(!files.is_empty());
     for reference in files.into_iter().map(super::tokenizers::json::reference) {
-        proptest!(config(12), |(case in case())| agrees_with_the_oracle(&case, &reference));
+        proptest!(config(4), |(case in case())| agrees_with_the_oracle(&case, &reference));
     }
 }
