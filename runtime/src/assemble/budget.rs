@@ -152,20 +152,11 @@ impl<'a> Admission<'a> {
     }
 
     fn run(&mut self, allowance: Allowance) -> bool {
-        // Characters first: they cost nothing to count, and often settle the tokens too.
-        self.settle(Allowance {
-            tokens: None,
-            ..allowance
-        });
         let Some(limit) = allowance.tokens else {
+            self.settle(allowance);
             return false;
         };
-        // Where counts add up, a pass counts no more than a check of the whole would.
-        let (measure, charged) = (self.measure(), self.draft.charged());
-        if match self.catalog.tokenizer.seams {
-            Seams::Unknown => measure.fits(charged, limit),
-            _ => measure.surely_fits(charged, limit),
-        } {
+        if !self.is_counted() && self.settles_by_chars(allowance, limit) {
             return false;
         }
         // One pass is enough where counts add up. Elsewhere the sum can run under.
@@ -188,6 +179,26 @@ impl<'a> Admission<'a> {
                 return excess > 0;
             }
             margin = (margin * 2).max(margin + excess);
+        }
+    }
+
+    /// Whether the tokens of any choice of pieces are known without the tokenizer.
+    fn is_counted(&self) -> bool {
+        let is_known = |piece: &Piece| piece.kind != Kind::Tool && piece.cost.get().is_some();
+        self.catalog.tokenizer.seams != Seams::Unknown && self.draft.pieces.iter().all(is_known)
+    }
+
+    /// Characters cost nothing to count, and often settle the tokens too.
+    fn settles_by_chars(&mut self, allowance: Allowance, tokens: usize) -> bool {
+        self.settle(Allowance {
+            tokens: None,
+            ..allowance
+        });
+        // Where counts add up, a pass counts no more than a check of the whole would.
+        let (measure, charged) = (self.measure(), self.draft.charged());
+        match self.catalog.tokenizer.seams {
+            Seams::Unknown => measure.fits(charged, tokens),
+            _ => measure.surely_fits(charged, tokens),
         }
     }
 

@@ -66,8 +66,9 @@ pub fn skills(catalog: &Catalog) -> String {
             } else {
                 toolset.summary.to_string()
             };
+            let noun = if names.len() == 1 { "tool" } else { "tools" };
             entries.push(entry(
-                &format!("{} ({} tools)", toolset.name, names.len()),
+                &format!("{} ({} {noun})", toolset.name, names.len()),
                 &summary,
             ));
         }

@@ -123,10 +123,19 @@ fn matches_glob(entry: &ToolEntry, name: &[u8], ends_name: impl Fn(usize) -> boo
 
 #[inline]
 fn canonical_byte(byte: u8) -> u8 {
-    match byte {
-        b'-' | b'.' | b'/' | b':' => b'_',
-        _ => byte.to_ascii_lowercase(),
-    }
+    // A table halves the time of a look-up.
+    static TABLE: [u8; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            table[byte] = match byte as u8 {
+                b'-' | b'.' | b'/' | b':' => b'_',
+                other => other.to_ascii_lowercase(),
+            };
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 fn canonical_char(c: char) -> char {
@@ -149,10 +158,15 @@ pub fn name_starts(name: &str) -> impl Iterator<Item = usize> {
     let bytes = name.as_bytes();
     // Some clients write `mcp_server_tool`, in which any `_` may end the server's name.
     let is_flat = bytes.starts_with(b"mcp_") && !bytes.starts_with(b"mcp__");
-    let after_separator = move |at: usize| match separator(&bytes[at..]) {
-        0 if is_flat && bytes[at] == b'_' => Some(at + 1),
-        0 => None,
-        length => Some(at + length),
+    let after_separator = move |(at, &byte): (usize, &u8)| {
+        if canonical_byte(byte) != b'_' {
+            return None;
+        }
+        match separator(&bytes[at..]) {
+            0 => (is_flat && byte == b'_').then_some(at + 1),
+            length => Some(at + length),
+        }
     };
-    std::iter::once(0).chain((0..bytes.len().min(NAME_BYTES)).filter_map(after_separator))
+    let read = bytes[..bytes.len().min(NAME_BYTES)].iter().enumerate();
+    std::iter::once(0).chain(read.filter_map(after_separator))
 }
