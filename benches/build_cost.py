@@ -161,7 +161,7 @@ def entries():
             build(folder)
             (folder / "p.md").touch()
             yield f"{size}: `cargo build` after an edit, by {label}", f"{build(folder):.2f} s"
-        for command in (["render", "rain"], ["route", "rain"], ["check"], ["report", "-o", "report.html"]):
+        for command in (["render", "--json", "rain"], ["route", "rain"], ["check"], ["report", "-o", "report.html"]):
             runs = [run(ROOT / "target/release/promptfold", *command, "-m", "p.toml", cwd=folder) for _ in range(3)]
             yield f"{size}: `promptfold {command[0]}`", f"{statistics.median(it[0] for it in runs):.2f} s"
 

@@ -96,7 +96,7 @@ impl<'a> Measure<'a> {
         for piece in written(pieces.clone()) {
             if let Some(previous) = previous {
                 let Some(extra) = self.join(previous, piece) else {
-                    return self.count_whole(pieces);
+                    return self.count_whole(&mut pieces.clone());
                 };
                 total += i64::from(self.cost(previous).joined) + i64::from(extra);
             }
@@ -106,7 +106,7 @@ impl<'a> Measure<'a> {
     }
 
     #[cold]
-    pub fn count_whole<'p>(self, pieces: impl Iterator<Item = &'p Piece>) -> usize {
+    pub fn count_whole(self, pieces: &mut dyn Iterator<Item = &Piece>) -> usize {
         let mut text = String::new();
         self.draft.write(self.catalog, written(pieces), &mut text);
         self.catalog.tokenizer.count(&text) as usize

@@ -157,11 +157,11 @@ impl Tally {
     fn tokens(&mut self, measure: Measure, sums: &Sums) -> usize {
         if sums.is_estimate && self.whole_counts < WHOLE_COUNTS {
             self.whole_counts += 1;
-            let pieces = self
+            let mut pieces = self
                 .written
                 .iter()
                 .map(|&number| &measure.draft.pieces[number as usize]);
-            return measure.count_whole(pieces) + sums.schema_tokens;
+            return measure.count_whole(&mut pieces) + sums.schema_tokens;
         }
         sums.tokens.max(0) as usize + sums.schema_tokens
     }

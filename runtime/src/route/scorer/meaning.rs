@@ -131,7 +131,6 @@ impl fmt::Debug for Calibrated {
 
 // These two use `while`, since `for` takes several times as long in an unoptimised build script.
 
-#[inline(always)]
 pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
     let mut sums = [0.0; LANES];
     for (a, b) in (a.as_chunks::<LANES>().0.iter()).zip(b.as_chunks::<LANES>().0) {

@@ -26,6 +26,8 @@ const LEAST_PROBABILITY: f32 = 0.02;
 /// An example is scored in full only against this many rows, so that time grows with the examples
 /// and hardly with the intents.
 const RIVALS: usize = 24;
+/// Their meaning is judged roughly: opposite signs in every dimension cost this much.
+const ANGLE_LOGIT: f32 = 30.0;
 /// With this many examples, an intent's description counts half.
 const HALVING_EXAMPLES: f32 = 50.0;
 
@@ -85,6 +87,7 @@ pub(super) fn train(rows: &mut [Weights], samples: &[Sample]) {
     let mut trainer = Trainer {
         learns_none: samples.iter().any(|it| it.row == 0),
         logits: vec![0.0; rows.len()],
+        signs: Vec::new(),
         rows,
         columns,
     };
@@ -93,14 +96,10 @@ pub(super) fn train(rows: &mut [Weights], samples: &[Sample]) {
     let mut order: Vec<usize> = (0..samples.len()).collect();
     for epoch in 0..EPOCHS {
         order.sort_by_key(|&at| shuffled(at + epoch * samples.len()));
-        let row_signs: Vec<_> = trainer
-            .rows
-            .iter()
-            .map(|it| self::signs(&it.meaning))
-            .collect();
+        let rows = trainer.rows.iter();
+        trainer.signs = rows.flat_map(|it| self::signs(&it.meaning)).collect();
         for &at in &order {
-            let distance = |row: usize| hamming(&signs[at], &row_signs[row]);
-            trainer.step(&samples[at], &terms[at], &mut coefficients[at], distance);
+            trainer.step(&samples[at], &terms[at], &mut coefficients[at], &signs[at]);
         }
     }
     let columns = trainer.columns;
@@ -115,6 +114,8 @@ struct Trainer<'a> {
     rows: &'a mut [Weights],
     columns: Vec<Column>,
     logits: Vec<f32>,
+    /// Those of each row in turn, as they were when the epoch began.
+    signs: Vec<u64>,
     /// Without examples of its own, "no guide" would only learn to give way.
     learns_none: bool,
 }
@@ -127,7 +128,7 @@ impl Trainer<'_> {
         sample: &Sample,
         terms: &[(usize, f32)],
         coefficients: &mut Vec<(usize, f32)>,
-        distance: impl Fn(usize) -> f32,
+        signs: &[u64],
     ) {
         self.logits.fill(0.0);
         let mut squared_length = dot(&sample.meaning, &sample.meaning);
@@ -135,20 +136,11 @@ impl Trainer<'_> {
             squared_length += value * value;
             add_column(&mut self.logits, &self.columns[place], value);
         }
-        let mut rivals: Vec<usize> = (0..self.rows.len()).collect();
-        if rivals.len() > RIVALS {
-            let rough = |row| (self.logits[row] - 30.0 * distance(row), row);
-            let mut ranked: Vec<_> = rivals.iter().copied().map(rough).collect();
-            ranked.select_nth_unstable_by(RIVALS, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-            rivals = ranked[..RIVALS].iter().map(|rival| rival.1).collect();
-            rivals.extend(
-                [0, sample.row]
-                    .into_iter()
-                    .chain(coefficients.iter().map(|it| it.0)),
-            );
-            rivals.sort_unstable();
-            rivals.dedup();
-        }
+        let mut rivals = self.rivals(signs);
+        rivals.extend([0, sample.row]);
+        rivals.extend(coefficients.iter().map(|it| it.0));
+        rivals.sort_unstable();
+        rivals.dedup();
         self.logits[0] += if self.learns_none {
             LEARNED_NONE_LOGIT
         } else {
@@ -175,9 +167,31 @@ impl Trainer<'_> {
             merge_column(&mut self.columns[place], &changes, value);
         }
     }
+
+    /// The rows that are likely to score best, by the logits of the words and a rough angle.
+    fn rivals(&self, signs: &[u64]) -> Vec<usize> {
+        let per_bit = ANGLE_LOGIT / (64 * signs.len().max(1)) as f32;
+        let (mut best, mut least) = (Column::new(), f32::MIN);
+        let (mut logits, mut others, mut row) = (&*self.logits, &*self.signs, 0);
+        while let [logit, rest @ ..] = logits {
+            let (mut own, mut bits) = (signs, 0);
+            while let ([a, own_rest @ ..], [b, others_rest @ ..]) = (own, others) {
+                bits += (*a ^ *b).count_ones();
+                (own, others) = (own_rest, others_rest);
+            }
+            let rough = *logit - per_bit * bits as f32;
+            if rough > least {
+                best.insert(best.partition_point(|it| it.1 >= rough), (row, rough));
+                best.truncate(RIVALS);
+                least = best.get(RIVALS - 1).map_or(least, |it| it.1);
+            }
+            (logits, row) = (rest, row + 1);
+        }
+        best.into_iter().map(|it| it.0).collect()
+    }
 }
 
-// These two use `while` and patterns, which are several times as fast in an unoptimised build script.
+// These two and `rivals` use `while` and patterns, which are several times as fast in an unoptimised build script.
 
 fn add_column(logits: &mut [f32], mut column: &[(usize, f32)], times: f32) {
     while let [(row, logit), rest @ ..] = column {
@@ -189,6 +203,10 @@ fn add_column(logits: &mut [f32], mut column: &[(usize, f32)], times: f32) {
 fn merge_column(column: &mut Column, mut changes: &[(usize, f32)], times: f32) {
     let (mut entries, mut at) = (column.as_mut_slice(), 0);
     while let [(row, change), rest @ ..] = changes {
+        // A common word has a weight in most rows.
+        while at + 32 < entries.len() && entries[at + 32].0 < *row {
+            at += 32;
+        }
         while at < entries.len() && entries[at].0 < *row {
             at += 1;
         }
@@ -223,14 +241,9 @@ fn softmax(mut values: Vec<f32>) -> Vec<f32> {
 }
 
 /// A bit for each dimension. The share of bits that differ gives the angle between two vectors.
-fn signs(values: &[f32]) -> Vec<u128> {
-    let bits = |chunk: &[f32]| (chunk.iter()).fold(0, |bits, &it| bits << 1 | u128::from(it > 0.0));
-    values.chunks(128).map(bits).collect()
-}
-
-fn hamming(a: &[u128], b: &[u128]) -> f32 {
-    let bits: u32 = a.iter().zip(b).map(|(a, b)| (a ^ b).count_ones()).sum();
-    bits as f32 / (128 * a.len().max(1)) as f32
+fn signs(values: &[f32]) -> Vec<u64> {
+    let bits = |chunk: &[f32]| (chunk.iter()).fold(0, |bits, &it| bits << 1 | u64::from(it > 0.0));
+    values.chunks(64).map(bits).collect()
 }
 
 /// A fixed order that looks random.
