@@ -290,11 +290,7 @@ impl<'a> Admission<'a> {
             .into_iter()
             .chain(required.map(|&guide| (Section::Guides, guide)));
         let find = |(section, unit)| {
-            let place = Place {
-                section,
-                unit,
-                form: Form::Text,
-            };
+            let place = Place::new(section, unit, Form::Text);
             pieces
                 .binary_search_by_key(&place, |piece| piece.place)
                 .ok()

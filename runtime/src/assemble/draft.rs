@@ -104,11 +104,7 @@ impl Draft {
             };
             let title = &catalog[slot.title].text;
             let piece = |form, priority| {
-                let place = Place {
-                    section,
-                    unit: slot.title,
-                    form,
-                };
+                let place = Place::new(section, slot.title, form);
                 Piece::new(place, Kind::Slot, title, priority, Cause::Host)
             };
             if last_slot.replace(id) != Some(id) && !title.is_empty() {

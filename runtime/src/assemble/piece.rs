@@ -105,6 +105,17 @@ pub struct Place {
     pub form: Form,
 }
 
+impl Place {
+    #[inline]
+    pub fn new(section: Section, unit: UnitId, form: Form) -> Self {
+        Self {
+            section,
+            unit,
+            form,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Piece {
     pub place: Place,

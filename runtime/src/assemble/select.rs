@@ -73,11 +73,7 @@ impl<'a> Selection<'a> {
             Kind::Tool => (Section::NewTools, Form::Beside),
             _ => (self.catalog()[unit].section, Form::Text),
         };
-        Place {
-            section,
-            unit,
-            form,
-        }
+        Place::new(section, unit, form)
     }
 
     #[inline]
@@ -108,15 +104,7 @@ impl<'a> Selection<'a> {
     #[inline(always)]
     pub fn add_plain(&mut self, unit: UnitId, priority: Priority, cause: Cause) {
         let (section, form) = (self.catalog()[unit].section, Form::Text);
-        self.push(
-            Place {
-                section,
-                unit,
-                form,
-            },
-            priority,
-            cause,
-        );
+        self.push(Place::new(section, unit, form), priority, cause);
     }
 
     /// Adds a unit with the guides that it requires.
@@ -162,11 +150,7 @@ impl<'a> Selection<'a> {
         {
             let (section, form) = (Section::Ended, Form::Label);
             self.add_at(
-                Place {
-                    section,
-                    unit,
-                    form,
-                },
+                Place::new(section, unit, form),
                 Priority::NeverDropped,
                 Cause::Owed,
             );
@@ -253,11 +237,7 @@ impl<'a> Selection<'a> {
         let row = &self.catalog()[unit];
         if !row.is_excluded && !row.kind.is_module() && !self.has(self.place(unit)) {
             self.add_at(
-                Place {
-                    section,
-                    unit,
-                    form,
-                },
+                Place::new(section, unit, form),
                 Priority::new(Some(MENTION_LEVEL), rank),
                 cause,
             );

@@ -154,11 +154,7 @@ pub(super) fn before_tools<'t, H: Handle>(
                 Section::Guides
             };
             selection.add_at(
-                Place {
-                    section,
-                    unit,
-                    form: Form::Text,
-                },
+                Place::new(section, unit, Form::Text),
                 Priority::NeverDropped,
                 Cause::Tool,
             );

@@ -7,14 +7,7 @@ use serde_json::json;
 
 use super::builds::{BUILDS, Build, SLOTS, item};
 use super::oracle::Transcript;
-use super::steps::{Cut, Step};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Style {
-    SyncText,
-    SyncJson,
-    Commit,
-}
+use super::steps::{Cut, Step, Style};
 
 pub struct Host {
     style: Style,

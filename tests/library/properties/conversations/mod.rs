@@ -5,11 +5,11 @@ mod host;
 mod oracle;
 mod steps;
 
-use host::{Host, Style};
+use host::Host;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use steps::{Step, step};
+use steps::{Step, Style, step};
 
 use super::config;
 

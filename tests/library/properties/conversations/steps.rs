@@ -7,6 +7,14 @@ use proptest::sample::select;
 
 use super::builds;
 
+/// How a host tells the conversation what the model has seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Style {
+    SyncText,
+    SyncJson,
+    Commit,
+}
+
 /// Keeps this many bytes of the start and of the end of a message.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut {
