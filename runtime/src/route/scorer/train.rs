@@ -23,8 +23,7 @@ const LEARNED_NONE_LOGIT: f32 = 3.1;
 const CURVATURE: f32 = 0.25;
 /// A row that is less likely than this is left as it is, which keeps the words' weights sparse.
 const LEAST_PROBABILITY: f32 = 0.02;
-/// An example is scored in full only against this many rows, so that time grows with the examples
-/// and hardly with the intents.
+/// An example is scored in full only against this many rows, and roughly against the others.
 const RIVALS: usize = 24;
 /// Their meaning is judged roughly: opposite signs in every dimension cost this much.
 const ANGLE_LOGIT: f32 = 30.0;
