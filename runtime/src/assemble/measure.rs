@@ -90,13 +90,13 @@ impl<'a> Measure<'a> {
 
     /// The exact tokens of the text of these pieces, joined.
     #[inline]
-    pub fn tokens<'p>(self, pieces: impl Iterator<Item = &'p Piece> + Clone) -> usize {
+    pub fn tokens<'p>(self, mut pieces: impl Iterator<Item = &'p Piece> + Clone) -> usize {
         let mut total = 0;
         let mut previous: Option<&Piece> = None;
         for piece in written(pieces.clone()) {
             if let Some(previous) = previous {
                 let Some(extra) = self.join(previous, piece) else {
-                    return self.count_whole(&mut pieces.clone());
+                    return self.count_whole(&mut pieces);
                 };
                 total += i64::from(self.cost(previous).joined) + i64::from(extra);
             }

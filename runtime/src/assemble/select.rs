@@ -103,8 +103,8 @@ impl<'a> Selection<'a> {
     /// Adds a unit that requires nothing.
     #[inline(always)]
     pub fn add_plain(&mut self, unit: UnitId, priority: Priority, cause: Cause) {
-        let (section, form) = (self.catalog()[unit].section, Form::Text);
-        self.push(Place::new(section, unit, form), priority, cause);
+        let place = Place::new(self.catalog()[unit].section, unit, Form::Text);
+        self.push(place, priority, cause);
     }
 
     /// Adds a unit with the guides that it requires.
@@ -148,12 +148,8 @@ impl<'a> Selection<'a> {
             .iter()
             .all(|piece| piece.place != self.place(unit))
         {
-            let (section, form) = (Section::Ended, Form::Label);
-            self.add_at(
-                Place::new(section, unit, form),
-                Priority::NeverDropped,
-                Cause::Owed,
-            );
+            let notice = Place::new(Section::Ended, unit, Form::Label);
+            self.add_at(notice, Priority::NeverDropped, Cause::Owed);
         }
     }
 
@@ -233,11 +229,10 @@ impl<'a> Selection<'a> {
     }
 
     fn mention(&mut self, unit: UnitId, rank: u32, cause: Cause) {
-        let (section, form) = (Section::Mentions, Form::Label);
         let row = &self.catalog()[unit];
         if !row.is_excluded && !row.kind.is_module() && !self.has(self.place(unit)) {
             self.add_at(
-                Place::new(section, unit, form),
+                Place::new(Section::Mentions, unit, Form::Label),
                 Priority::new(Some(MENTION_LEVEL), rank),
                 cause,
             );

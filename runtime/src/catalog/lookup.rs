@@ -123,7 +123,7 @@ fn matches_glob(entry: &ToolEntry, name: &[u8], ends_name: impl Fn(usize) -> boo
 
 #[inline]
 fn canonical_byte(byte: u8) -> u8 {
-    // A table halves the time of a look-up.
+    // A table saves a quarter of a look-up's instructions.
     static TABLE: [u8; 256] = {
         let (mut table, mut byte) = ([0; 256], 0);
         while byte < 256 {

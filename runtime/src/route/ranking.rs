@@ -27,7 +27,7 @@ impl Ranking {
     /// Gives each class its hits, and its highest logit on any of the parts of a query.
     pub fn score(&mut self, roles: &[Role], parts: &[Logits], hits: &[(ClassId, RuleId)]) {
         let verdict = |(index, logit)| Verdict {
-            class: ClassId(index as u32),
+            class: ClassId::new(index),
             hits: 0,
             logit,
             answer: Answer::Pass,

@@ -3,7 +3,8 @@
 /// Dot products of whole numbers work on this many at once, so a vector is padded to a multiple of it.
 pub(super) const BLOCK: usize = 128;
 
-/// Runs code that is inlined into `work` with those instructions, which halves the time of a sum.
+/// Runs code that is inlined into `work` with those instructions. A sum of vectors then takes half
+/// as many, which saves up to a tenth of a query's time.
 #[inline]
 pub(super) fn widely<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
